@@ -1,0 +1,34 @@
+"""The error that blames the input, and so reaches users without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """A file, table or setting that fslab cannot use. The message says why."""
+
+
+def require(condition: object, message: str) -> None:
+    """Raise ``InputError(message)`` unless the condition holds."""
+    if not condition:
+        raise InputError(message)
+
+
+def require_count(name: str, value: object, minimum: int = 1, *, optional: bool = False) -> None:
+    """Check that a setting is a whole number of at least ``minimum``, or None if optional."""
+    if optional and value is None:
+        return
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a name that is not among the known ones, suggesting the closest."""
+    names = [str(each) for each in known]
+    lowered = {each.lower(): each for each in names}
+    if closest := get_close_matches(str(name).lower(), lowered, n=1, cutoff=0.5):
+        hint = f"Did you mean {lowered[closest[0]]!r}?"
+    else:
+        hint = "Choose from " + ", ".join(names[:30]) + (", ..." if len(names) > 30 else ".")
+    return InputError(f"There is no {kind} {name!r}. {hint}")
