@@ -1,0 +1,99 @@
+"""A table as the complete numeric matrix that scikit-learn's estimators need."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fslab.data.table import INDEX, Table
+from fslab.jit import kernel
+
+#: A nominal column gives indicators for at most this many values, the commonest in training.
+MAX_INDICATORS = 100
+
+
+class DenseEncoding(NamedTuple):
+    """One-hot encoding, imputing and scaling, learned from training rows.
+
+    Each field has one entry for each column of the matrix. A nominal column with at most two
+    values gives one indicator, and any other gives one a value.
+    """
+
+    source: np.ndarray  #: the table's column that it comes from
+    level: np.ndarray  #: the code that it indicates, or -1 for a numeric column
+    fill: np.ndarray  #: what a missing value becomes: the mean, the mode's indicator, or NaN
+    center: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, table: Table, rows: np.ndarray, columns: np.ndarray, *, impute: bool, scale: bool
+    ) -> "DenseEncoding":
+        """With ``scale``, numeric columns are standardised; indicators stay 0 or 1."""
+        nominal = {
+            j: _indicators(table.values[j, rows], table.n_levels[j])
+            for j in columns[table.n_levels[columns] > 0].tolist()
+        }
+        widths = [len(nominal[j][0]) if j in nominal else 1 for j in columns.tolist()]
+        source = np.repeat(columns, widths)
+        numeric = table.n_levels[source] == 0
+        level, fill = np.full(len(source), -1, INDEX), np.zeros(len(source))
+        center, spread = np.zeros(len(source)), np.ones(len(source))
+        if nominal:
+            level[~numeric], fill[~numeric] = map(
+                np.concatenate, zip(*nominal.values(), strict=True)
+            )
+        if impute or scale:
+            fill[numeric], deviation = _moments(table.values, rows, source[numeric])
+        if scale:
+            center[numeric], spread[numeric] = fill[numeric], np.where(deviation > 0, deviation, 1)
+        return cls(source, level, fill if impute else fill * np.nan, center, spread)
+
+    def transform(self, table: Table, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
+        """The matrix, of shape (rows, encoded columns)."""
+        matrix: np.ndarray = np.empty((len(rows), len(self.source)), dtype)
+        _fill(self, table.values, rows, float(np.finfo(dtype).max), matrix)
+        return matrix
+
+
+def _indicators(codes: np.ndarray, n_levels: int) -> tuple[np.ndarray, np.ndarray]:
+    """The codes that get an indicator, and which of them is the mode."""
+    counts = np.bincount(codes[~np.isnan(codes)].astype(INDEX), minlength=n_levels)
+    commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
+    levels = np.sort(commonest) if n_levels > 2 else np.array([n_levels - 1])
+    return levels, levels == commonest[0]
+
+
+@kernel
+def _moments(
+    values: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The means of the known values, and the deviations once those means fill the gaps."""
+    means, deviations = np.zeros(len(columns)), np.zeros(len(columns))
+    for at, j in enumerate(columns):
+        origin, count, total, squares = np.nan, 0, 0.0, 0.0
+        for row in rows:
+            if not np.isnan(values[j, row]):
+                origin = values[j, row] if count == 0 else origin  # so a constant stays exact
+                count += 1
+                total += values[j, row] - origin
+                squares += (values[j, row] - origin) ** 2
+        if count:
+            means[at] = origin + total / count
+            deviations[at] = np.sqrt(max(squares - total * total / count, 0.0) / len(rows))
+    return means, deviations
+
+
+@kernel
+def _fill(
+    encoding: DenseEncoding, values: np.ndarray, rows: np.ndarray, largest: float, out: np.ndarray
+) -> None:
+    source, level, fill, center, scale = encoding
+    for i, row in enumerate(rows):
+        for at in range(len(source)):
+            value = values[source[at], row]
+            if np.isnan(value):
+                value = fill[at]
+            elif level[at] >= 0:
+                value = 1.0 if value == level[at] else 0.0
+            value = (value - center[at]) / scale[at]
+            out[i, at] = np.copysign(largest, value) if abs(value) > largest else value

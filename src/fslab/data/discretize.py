@@ -1,0 +1,189 @@
+"""Fayyad and Irani's discretisation by minimum description length (MDL)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fslab.data.entropy import total_entropy, xlgx
+from fslab.data.table import INDEX, Arrays, Table, membership, sorted_known
+from fslab.jit import kernel
+from fslab.threads import map_blocks
+
+#: Entropies, in bits a row, that differ by less than this differ by rounding alone.
+_TIE = 1e-12
+
+
+class Cuts(NamedTuple):
+    """The cut points of several columns: the i-th has ``points[edges[i]:edges[i + 1]]``."""
+
+    edges: np.ndarray
+    points: np.ndarray
+
+
+class Binned(NamedTuple):
+    """Rows of a table with every column nominal.
+
+    ``codes[j, i]`` is below ``n_bins[j]`` for a known value, and equal to it for a missing one.
+    """
+
+    codes: np.ndarray
+    n_bins: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    n_classes: int
+
+
+def mdl_cuts(table: Table, rows: np.ndarray, columns: np.ndarray) -> Cuts:
+    """Learn the columns' cut points from the rows. Nominal columns get none."""
+    data, member = table.arrays, membership(rows, len(table.rows))
+    blocks = map_blocks(
+        lambda start, stop: _cut_columns(data, member, columns[start:stop]),
+        len(columns),
+        10 * len(table.rows),
+    )
+    counts, points = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    return Cuts(np.append(0, counts.cumsum()), points)
+
+
+def apply_cuts(table: Table, rows: np.ndarray, columns: np.ndarray, cuts: Cuts) -> Binned:
+    """Put the rows' values into bins. A value equal to a cut goes low."""
+    n_levels = table.n_levels[columns]
+    n_bins = np.where(n_levels > 0, n_levels, np.diff(cuts.edges) + 1).astype(INDEX)
+    codes = np.empty((len(columns), len(rows)), INDEX)
+    values = table.values
+    map_blocks(
+        lambda start, stop: _bin(values, rows, columns, n_levels, n_bins, cuts, start, stop, codes),
+        len(columns),
+        2 * len(rows),
+    )
+    return Binned(codes, n_bins, table.y[rows], table.weights[rows], table.n_classes)
+
+
+def discretize(table: Table, rows: np.ndarray) -> Binned:
+    """The rows with every numeric column cut by MDL, as learned from those rows alone."""
+    return apply_cuts(table, rows, table.columns, mdl_cuts(table, rows, table.columns))
+
+
+@kernel
+def _bin(
+    values: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    n_levels: np.ndarray,
+    n_bins: np.ndarray,
+    cuts: Cuts,
+    start: int,
+    stop: int,
+    codes: np.ndarray,
+) -> None:
+    for at in range(start, stop):
+        column, out = values[columns[at]], codes[at]
+        points = cuts.points[cuts.edges[at] : cuts.edges[at + 1]]
+        for i in range(len(rows)):
+            value = column[rows[i]]
+            if np.isnan(value):
+                out[i] = n_bins[at]
+            elif n_levels[at]:
+                out[i] = int(value)
+            else:
+                code = 0
+                for point in points:
+                    code += value > point
+                out[i] = code
+
+
+@kernel
+def _cut_columns(
+    data: Arrays, member: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's number of cuts, and all the cuts, column after column."""
+    size = len(member) + 1
+    rows, labels = np.empty(size, INDEX), np.empty(size, INDEX)
+    values, weights = np.empty(size), np.empty(size)
+    stops, tallies = np.empty(size, np.int64), np.empty((3, data.n_classes))
+    counts, points = np.zeros(len(columns), np.int64), [0.0][:0]
+    for at, j in enumerate(columns):
+        if data.n_levels[j]:
+            continue
+        n_known = sorted_known(data, j, member, rows)
+        for i in range(n_known):
+            row = rows[i]
+            values[i], labels[i], weights[i] = data.values[j, row], data.y[row], data.weights[row]
+        # Intervals are finished left to right; the stack holds where the open ones stop.
+        start, depth, stops[0] = 0, 0, n_known
+        while depth >= 0:
+            split = _best_split(values, labels, weights, start, stops[depth], tallies)
+            if split > 0:
+                depth += 1
+                stops[depth] = split
+                continue
+            start, depth = stops[depth], depth - 1
+            if depth >= 0:
+                middle = values[start - 1] / 2 + values[start] / 2
+                points.append(middle if middle < values[start] else values[start - 1])
+                counts[at] += 1
+    found = np.empty(len(points))
+    for i in range(len(points)):
+        found[i] = points[i]
+    return counts, found
+
+
+@kernel
+def _best_split(
+    values: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    start: int,
+    stop: int,
+    tallies: np.ndarray,
+) -> int:
+    """Where the upper part of the sorted interval begins, or 0 if MDL accepts no cut."""
+    whole, low, high = tallies[0], tallies[1], tallies[2]
+    for c in range(len(whole)):
+        whole[c] = low[c] = 0.0
+    total = 0.0
+    for i in range(start, stop):
+        whole[labels[i]] += weights[i]
+        total += weights[i]
+
+    least, split, n_candidates, below = np.inf, 0, 0, 0.0
+    for i in range(start, stop - 1):
+        low[labels[i]] += weights[i]
+        below += weights[i]
+        if values[i] == values[i + 1]:
+            continue
+        n_candidates += 1
+        # The best cut never lies between two lone values of one class (Fayyad and Irani, 1992).
+        lone = (i == start or values[i - 1] < values[i]) and (
+            i + 2 == stop or values[i + 1] < values[i + 2]
+        )
+        if lone and labels[i] == labels[i + 1]:
+            continue
+        entropy = xlgx(below) + xlgx(total - below)
+        for c in range(len(whole)):
+            entropy -= xlgx(low[c]) + xlgx(whole[c] - low[c])
+        if entropy < least - _TIE * total:
+            least, split = entropy, i + 1
+    if split == 0:
+        return 0
+
+    for c in range(len(whole)):
+        low[c] = high[c] = 0.0
+    for i in range(start, stop):
+        tallies[1 if i < split else 2, labels[i]] += weights[i]
+    k, bits = _classes_and_entropy(whole)
+    k_low, bits_low = _classes_and_entropy(low)
+    k_high, bits_high = _classes_and_entropy(high)
+    gain = bits - least / total
+    cost = k * np.log2(3.0) + np.log2(1 - 2 * np.exp(-k * np.log(3.0)))  # lg(3^k - 2), for any k
+    cost += np.log2(n_candidates) - k * bits + k_low * bits_low + k_high * bits_high
+    return split if gain > _TIE and gain > cost / total else 0
+
+
+@kernel
+def _classes_and_entropy(counts: np.ndarray) -> tuple[int, float]:
+    n_present, total = 0, 0.0
+    for count in counts:
+        n_present += count > 0
+        total += count
+    return n_present, total_entropy(counts) / total

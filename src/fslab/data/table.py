@@ -1,0 +1,214 @@
+"""The encoded table. Folds and feature subsets are index arrays into it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from fslab.data.schema import Schema
+from fslab.errors import require
+from fslab.jit import kernel
+from fslab.threads import map_blocks
+
+#: The type of every array of row numbers, column numbers or class codes.
+INDEX = np.int32
+
+
+class Arrays(NamedTuple):
+    """A table as kernels take it. The fields are those of ``Table``."""
+
+    values: np.ndarray
+    order: np.ndarray
+    n_levels: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    n_classes: int
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Features, classes and all that is known about the rows, as plain arrays.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n_columns, n_rows)
+        Numbers, or codes into ``schema.levels``. NaN marks a missing value.
+    y : ndarray of shape (n_rows,)
+        Codes into ``classes``.
+    classes : ndarray
+        The labels in their declared order, which decides ties. Some may have no rows.
+    weights : ndarray of shape (n_rows,)
+    groups : ndarray of shape (n_rows,) or None
+        Rows with one code are never split between training and testing.
+    times : ndarray of shape (n_rows,) or None
+        Each row's rank in time. Models are then tested only on later rows.
+    """
+
+    values: np.ndarray
+    schema: Schema
+    y: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
+
+    @classmethod
+    def encode(
+        cls, X: Any, y: Any, weights: Any = None, groups: Any = None, times: Any = None
+    ) -> "Table":
+        """Validate and encode a frame or array, with its labels."""
+        frame = as_frame(X)
+        codes, classes = _encode_labels(y)
+        check_consistent_length(frame, codes, groups, times)
+        require(groups is None or times is None, "Rows can be grouped or ordered, but not both.")
+        schema = Schema.of(frame)
+        weights = _check_weights(weights, len(frame))
+        groups, times = _ranks(groups, "group"), _ranks(times, "time")
+        return cls(schema.encode(frame), schema, codes, classes, weights, groups, times)
+
+    @classmethod
+    def unlabelled(cls, values: np.ndarray, schema: Schema, classes: np.ndarray) -> "Table":
+        """Rows to predict."""
+        n_rows = values.shape[1]
+        return cls(values, schema, np.zeros(n_rows, INDEX), classes, np.ones(n_rows))
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """Every row's number."""
+        return np.arange(self.values.shape[1], dtype=INDEX)
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """Every column's number."""
+        return np.arange(self.values.shape[0], dtype=INDEX)
+
+    @cached_property
+    def n_levels(self) -> np.ndarray:
+        """Each column's number of declared values; 0 if it is numeric."""
+        counts = np.zeros(len(self.values), INDEX)
+        counts[list(self.schema.levels)] = [len(each) for each in self.schema.levels.values()]
+        return counts
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """For each numeric column, all rows by rising value, missing ones last.
+
+        The table is sorted once; ``sorted_known`` then gives any fold's order in linear time.
+        """
+        order = np.zeros(self.values.shape, INDEX)
+        numeric = np.flatnonzero(self.n_levels == 0)
+        n_rows = len(self.rows)
+        stride = max(1, 2**17 // n_rows)  # a megabyte at a time
+
+        def sort(start: int, stop: int) -> None:
+            for at in range(start, stop, stride):
+                block = numeric[at : min(at + stride, stop)]
+                # NumPy's vectorised sort does not take NaN.
+                order[block] = np.argsort(np.fmin(self.values[block], np.inf), axis=1)
+
+        map_blocks(sort, len(numeric), 10 * n_rows)
+        return order
+
+    @cached_property
+    def arrays(self) -> Arrays:
+        return Arrays(self.values, self.order, self.n_levels, self.y, self.weights, self.n_classes)
+
+    def select(self, columns: np.ndarray) -> "Table":
+        """A table of some of the columns, in the order given."""
+        if np.array_equal(columns, self.columns):
+            return self
+        return replace(self, values=self.values[columns], schema=self.schema.select(columns))
+
+    def class_weights(self, rows: np.ndarray) -> np.ndarray:
+        """The weight of each declared class among the rows."""
+        return np.bincount(self.y[rows], self.weights[rows], self.n_classes)
+
+    def decode(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
+        """Part of the table as a frame again, with categorical nominal columns."""
+        cells = {}
+        for at, j in enumerate(columns.tolist()):
+            cells[at] = self.values[j, rows]
+            if j in self.schema.levels:
+                codes = np.nan_to_num(cells[at], nan=-1).astype(INDEX)
+                cells[at] = pd.Categorical.from_codes(codes, self.schema.levels[j])
+        return pd.DataFrame(cells).set_axis(self.schema.names[columns].tolist(), axis=1)
+
+
+@kernel
+def membership(rows: np.ndarray, n_rows: int) -> np.ndarray:
+    """Which of a table's rows are among ``rows``."""
+    member = np.zeros(n_rows, np.bool_)
+    for row in rows:
+        member[row] = True
+    return member
+
+
+@kernel
+def sorted_known(data: Arrays, column: int, member: np.ndarray, out: np.ndarray) -> int:
+    """Write the member rows with a known value into ``out`` by rising value; return how many.
+
+    ``out`` needs one slot more than there are members.
+    """
+    order, values = data.order[column], data.values[column]
+    stop = len(order)
+    while stop > 0 and np.isnan(values[order[stop - 1]]):
+        stop -= 1
+    count = 0
+    for i in range(stop):
+        out[count] = order[i]
+        count += member[order[i]]
+    return count
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """A frame as it is; anything else after scikit-learn's checks, which refuse sparse data."""
+    if isinstance(X, pd.DataFrame):
+        require(len(X), "The table has no rows.")
+        return X
+    if hasattr(X, "to_pandas"):  # Polars and Arrow
+        return as_frame(X.to_pandas())
+    array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    if array.dtype.kind in "US":  # NumPy turns the numbers of a mixed list into text
+        array = np.array(X, dtype=object)
+    return pd.DataFrame(array, copy=False)
+
+
+def _encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    require(y is not None, "This estimator requires y to be passed, but the target y is None.")
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        labels = pd.Categorical(y)
+        codes, classes = labels.codes, np.asarray(labels.categories)
+    else:
+        codes, classes = pd.factorize(column_or_1d(y, warn=True), sort=True)
+        if classes.dtype == object and not all(isinstance(each, str) for each in classes):
+            classes = np.array(classes.tolist())
+        if classes.dtype.kind == "f":
+            check_classification_targets(classes[codes])
+    require((codes >= 0).all(), "Input y contains NaN: drop the rows that have no class.")
+    return codes.astype(INDEX), classes
+
+
+def _check_weights(weights: Any, n_rows: int) -> np.ndarray:
+    if weights is None:
+        return np.ones(n_rows)
+    checked = check_array(weights, dtype=np.float64, ensure_2d=False, order="C", copy=True)
+    require(checked.shape == (n_rows,), f"sample_weight must have shape ({n_rows},).")
+    require((checked >= 0).all(), "Negative values in sample_weight are not allowed.")
+    require(checked.any(), "sample_weight must hold at least one non-zero weight.")
+    return checked
+
+
+def _ranks(labels: Any, kind: str) -> np.ndarray | None:
+    if labels is None:
+        return None
+    codes = pd.factorize(pd.Series(labels), sort=True)[0]
+    require((codes >= 0).all(), f"Every row needs a {kind}, but {(codes < 0).sum()} have none.")
+    return codes.astype(INDEX)
