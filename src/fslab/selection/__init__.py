@@ -1,0 +1,5 @@
+"""Feature selectors, subset evaluators and searches."""
+
+from fslab.selection.base import KeepAll
+
+__all__ = ["KeepAll"]
