@@ -1,0 +1,92 @@
+"""Any scikit-learn classifier as a learner on nominal columns and missing values."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
+
+from fslab.data.dense import DenseEncoding
+from fslab.data.table import INDEX, Table
+from fslab.errors import require
+from fslab.learners.base import Learner, Prediction
+
+
+class EncodedModel(NamedTuple):
+    columns: np.ndarray
+    encoding: DenseEncoding | None
+    estimator: Any
+
+
+class Encoded(Learner):
+    """A scikit-learn classifier behind one-hot encoding, imputing and scaling.
+
+    All three are learned from the training rows. Without ``predict_proba``, probabilities are
+    the softmax of the decision function: they rank rows, but are not calibrated.
+
+    Parameters
+    ----------
+    estimator : classifier
+    scale : bool, default=True
+        Standardise numeric columns.
+    raw : bool, default=False
+        Hand over the frame as it is, to an estimator that does its own preprocessing.
+    """
+
+    def __init__(self, estimator: Any, *, scale: bool = True, raw: bool = False) -> None:
+        self.estimator = estimator
+        self.scale = scale
+        self.raw = raw
+
+    def _check_params(self) -> None:
+        require(is_classifier(self.estimator), f"{self.estimator!r} is not a classifier.")
+
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
+        if np.count_nonzero(self.class_weights_) < 2:
+            return None
+        encoding = None
+        if not self.raw:
+            encoding = DenseEncoding.fit(table, rows, columns, impute=True, scale=self.scale)
+        model = EncodedModel(columns, encoding, clone(self.estimator))
+        model.estimator.fit(_features(model, table, rows), table.classes[table.y[rows]])
+        return model
+
+    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        estimator, features = self.model_.estimator, _features(self.model_, table, rows)
+        if hasattr(estimator, "predict_proba"):
+            shares = estimator.predict_proba(features)
+        elif hasattr(estimator, "decision_function"):
+            margins = estimator.decision_function(features)
+            shares = softmax(np.c_[0 * margins, margins] if margins.ndim == 1 else margins, axis=1)
+        else:
+            shares = estimator.predict(features)[:, None] == estimator.classes_
+        votes = np.zeros((len(rows), table.n_classes))
+        votes[:, self._seen_classes()] = shares
+        return votes
+
+    def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
+        """The labels are the estimator's own, which need not be its most probable classes."""
+        prediction = super().predict_table(table, rows)
+        if self.model_ is None:
+            return prediction
+        labels = self.model_.estimator.predict(_features(self.model_, table, rows))
+        codes = self._seen_classes()[np.searchsorted(self.classes_, labels)]
+        return Prediction(codes.astype(INDEX), prediction.proba)
+
+
+def _features(model: EncodedModel, table: Table, rows: np.ndarray) -> Any:
+    if model.encoding is None:
+        return table.decode(rows, model.columns)
+    return model.encoding.transform(table, rows)
+
+
+def as_learner(estimator: Any) -> Learner:
+    """An unfitted copy of a classifier that can be fitted on a table.
+
+    A Pipeline is taken to do its own preprocessing. Any other outside classifier gets one-hot
+    encoding and imputing, and numbers as they are.
+    """
+    if isinstance(estimator, Learner):
+        return clone(estimator)
+    return Encoded(clone(estimator), scale=False, raw=isinstance(estimator, Pipeline))

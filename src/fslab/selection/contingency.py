@@ -1,0 +1,104 @@
+"""Contingency tables of two nominal variables, and the information measures on them."""
+
+import numpy as np
+
+from fslab.data.discretize import Binned
+from fslab.data.entropy import EPSILON, xlgx
+from fslab.jit import kernel
+
+
+@kernel
+def cross_tabulate(
+    a: np.ndarray, n_a: int, b: np.ndarray, n_b: int, weights: np.ndarray
+) -> np.ndarray:
+    """The weights of each pair of codes, where the codes ``n_a`` and ``n_b`` mean missing.
+
+    Missing rows are spread over the known cells in proportion, as Weka does, so only
+    ``[:n_a, :n_b]`` of the result is meaningful.
+    """
+    counts = np.zeros((n_a + 1, n_b + 1))
+    for i in range(len(a)):
+        counts[np.uint32(a[i]), np.uint32(b[i])] += weights[i]
+    incomplete = counts[n_a, n_b]
+    for u in range(n_a):
+        incomplete += counts[u, n_b]
+    for v in range(n_b):
+        incomplete += counts[n_a, v]
+    if incomplete > 0:
+        _spread_missing(counts)
+    return counts
+
+
+@kernel
+def _spread_missing(counts: np.ndarray) -> None:
+    n_a, n_b = counts.shape[0] - 1, counts.shape[1] - 1
+    of_a, of_b, complete = margins(counts)
+    only_a = only_b = 0.0
+    for u in range(n_a):
+        only_a += counts[u, n_b]
+    for v in range(n_b):
+        only_b += counts[n_a, v]
+    for u in range(n_a):
+        for v in range(n_b):
+            if complete > 0:
+                counts[u, v] += counts[u, v] / complete * counts[n_a, n_b]
+            if complete + only_a > 0:
+                counts[u, v] += (of_a[u] + counts[u, n_b]) / (complete + only_a) * counts[n_a, v]
+            if complete + only_b > 0:
+                counts[u, v] += (of_b[v] + counts[n_a, v]) / (complete + only_b) * counts[u, n_b]
+
+
+@kernel
+def margins(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The row sums, column sums and total of the known cells."""
+    of_a, of_b, total = np.zeros(counts.shape[0] - 1), np.zeros(counts.shape[1] - 1), 0.0
+    for u in range(len(of_a)):
+        for v in range(len(of_b)):
+            of_a[u] += counts[u, v]
+            of_b[v] += counts[u, v]
+        total += of_a[u]
+    return of_a, of_b, total
+
+
+@kernel
+def information(counts: np.ndarray) -> tuple[float, float, float]:
+    """The mutual information, and the entropy of each variable, in bits."""
+    n_a, n_b = counts.shape[0] - 1, counts.shape[1] - 1
+    total = terms_a = terms_b = terms_ab = 0.0
+    for u in range(n_a):
+        margin = 0.0
+        for v in range(n_b):
+            margin += counts[u, v]
+            terms_ab += xlgx(counts[u, v])
+        terms_a += xlgx(margin)
+        total += margin
+    for v in range(n_b):
+        margin = 0.0
+        for u in range(n_a):
+            margin += counts[u, v]
+        terms_b += xlgx(margin)
+    whole = xlgx(total)
+    if whole - terms_a < EPSILON or whole - terms_b < EPSILON:
+        return 0.0, 0.0, 0.0  # a constant tells nothing, however the sums round
+    shared = max((whole - terms_a) - (terms_b - terms_ab), 0.0)
+    return shared / total, (whole - terms_a) / total, (whole - terms_b) / total
+
+
+@kernel
+def symmetrical_uncertainty(counts: np.ndarray) -> float:
+    shared, entropy_a, entropy_b = information(counts)
+    return 2 * shared / (entropy_a + entropy_b) if shared > 0 else 0.0
+
+
+@kernel
+def against_class(binned: Binned, column: int) -> np.ndarray:
+    """The table of a column's bins against the classes."""
+    n_bins = np.int64(binned.n_bins[column])
+    return cross_tabulate(binned.codes[column], n_bins, binned.y, binned.n_classes, binned.weights)
+
+
+@kernel
+def against_column(binned: Binned, i: int, j: int) -> np.ndarray:
+    """The table of two columns' bins."""
+    n_i, n_j = np.int64(binned.n_bins[i]), np.int64(binned.n_bins[j])
+    return cross_tabulate(binned.codes[i], n_i, binned.codes[j], n_j, binned.weights)

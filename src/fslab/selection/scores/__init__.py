@@ -1,0 +1,23 @@
+"""Single-feature scores. Each function in a module's ``SCORES`` is found by its name."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from fslab.errors import unknown
+from fslab.selection.scores.base import Score
+
+
+@cache
+def _by_name() -> dict[str, Score]:
+    modules = (import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__))
+    return {score.__name__: score for each in modules for score in getattr(each, "SCORES", ())}
+
+
+def get_score(score: str | Score) -> Score:
+    """The score of that name, or the function itself."""
+    if callable(score):
+        return score
+    if score not in _by_name():
+        raise unknown("score", score, _by_name())
+    return _by_name()[score]
