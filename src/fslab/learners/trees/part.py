@@ -1,0 +1,251 @@
+"""Frank and Witten's PART: a decision list, each rule of which is a leaf of a partial C4.5 tree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fslab.data.entropy import EPSILON
+from fslab.data.subsets import Subsets, columns_of
+from fslab.data.table import Table
+from fslab.jit import kernel
+from fslab.learners.base import most_voted
+from fslab.learners.readable import ReadableLearner, Rule, rule_for
+from fslab.learners.trees.base import among, either_side
+from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, step
+from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
+from fslab.learners.trees.pruning import as_good, leaf_estimate, settle_leaf, sum_children
+from fslab.learners.trees.tree import LEAF, NONE
+from fslab.learners.trees.workspace import (
+    Workspace,
+    begin_fit,
+    extend_hash,
+    inline_kernel,
+    lean_kernel,
+    plant_root,
+)
+
+
+class DecisionList(NamedTuple):
+    """Rules in order. Rule ``r`` has the conditions from ``edges[r]`` up to ``edges[r + 1]``.
+
+    A condition is ``above < value <= up_to``; for a nominal column ``up_to`` is the value's code.
+    """
+
+    edges: np.ndarray
+    counts: np.ndarray  #: the training weight in each class, of shape (rules, classes)
+    column: np.ndarray
+    above: np.ndarray
+    up_to: np.ndarray
+    share: np.ndarray  #: the part of a row that passes if it lacks the column
+
+    @classmethod
+    def blank(cls, work: Workspace) -> "DecisionList":
+        """As much room for rules and conditions as the workspace has for nodes."""
+        size = len(work.nodes)
+        edges, column = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
+        return cls(edges, np.empty_like(work.tree.counts), column, *np.empty((3, size)))
+
+
+class PART(ReadableLearner, PessimisticLearner):
+    """A decision list from partial C4.5 trees.
+
+    A tree is grown and pruned only until some subtree survives. The path to its heaviest leaf
+    becomes a rule, the rows that it covers are removed, and the rest get a new tree.
+
+    Parameters
+    ----------
+    confidence : float, default=0.25
+        The confidence level of the error estimates, at most 0.5. A lower one prunes more.
+    min_leaf : int, default=2
+        The weight of rows that a rule, and at least two branches of a test, must have. Row
+        weights count as numbers of rows, so they should not be scaled to sum to 1.
+
+    Attributes
+    ----------
+    model_ : DecisionList
+    rules_ : DataFrame
+        One row a rule, in the order in which they apply.
+
+    References
+    ----------
+    E. Frank and I. H. Witten, "Generating accurate rule sets without global optimization",
+    ICML, 1998.
+    """
+
+    def __init__(self, confidence: float = 0.25, min_leaf: int = 2) -> None:
+        self.confidence = confidence
+        self.min_leaf = min_leaf
+
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> DecisionList:
+        def learn(work: Workspace) -> DecisionList:
+            rules = DecisionList.blank(work)
+            n_rules = _learn_rules(work, columns, rules)
+            conditions = (each[: rules.edges[n_rules]].copy() for each in rules[2:])
+            edges, counts = rules.edges[: n_rules + 1].copy(), rules.counts[:n_rules].copy()
+            return DecisionList(edges, counts, *conditions)
+
+        return fit_in_workspace(self._fold(table, rows), columns, learn)
+
+    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        return _list_votes(self.model_, len(self.model_.counts), table.values, rows)
+
+    def _label_subsets(
+        self, work: Workspace, subsets: Subsets, test: np.ndarray, labels: np.ndarray
+    ) -> None:
+        _label_subsets(work, subsets, test, DecisionList.blank(work), labels)
+
+    def _rules(self) -> Iterator[Rule]:
+        edges = self.model_.edges
+        for r, counts in enumerate(self.model_.counts):
+            yield rule_for(tuple(map(self._condition, range(edges[r], edges[r + 1]))), counts)
+
+    def _condition(self, at: int) -> str:
+        column, above, up_to = (each[at].item() for each in self.model_[2:5])
+        name = self.schema_.names[column]
+        if column in self.schema_.levels:
+            return among(name, [self.schema_.levels[column][int(up_to)]])
+        return either_side(name, above)[1] if up_to == np.inf else either_side(name, up_to)[0]
+
+
+@lean_kernel
+def _learn_rules(work: Workspace, columns: np.ndarray, rules: DecisionList) -> int:
+    """Write rules until one has no conditions, and return how many there are."""
+    begin_fit(work, columns)
+    state, path = work.state[0], np.uint64(0)
+    for r in range(len(rules.counts)):
+        plant_root(work, path)
+        last = _grow_partial_tree(work)
+        if state.full:
+            return 0
+        leaf = _heaviest_leaf(work, last)
+        if rules.edges[r] + work.nodes[leaf].depth > len(rules.column):
+            break
+        _write_rule(work, leaf, rules, r)
+        if leaf == 0:
+            return r + 1
+        _remove_covered(work, last, rules, r)
+        path = extend_hash(work.nodes[leaf].path, NONE)
+    state.full = True
+    return 0
+
+
+@inline_kernel
+def _grow_partial_tree(work: Workspace) -> int:
+    """Expand children by rising entropy until a subtree survives pruning, and return its top.
+
+    If none does, the root is left as a leaf, and returned.
+    """
+    state, node, first_visit = work.state[0], np.int64(0), True
+    while node != NONE and not state.full:
+        descend, record = False, work.nodes[node]
+        if first_visit:
+            descend = find_test(work, node) and branch_out(work, node, np.bool_(True))
+        else:
+            sum_children(work, node)
+            if not as_good(leaf_estimate(record, state), record.estimate):
+                return node
+        if descend:
+            deal_sorted(work, work.scratch, node, 0, state.n_candidates)
+        else:
+            settle_leaf(work, node)
+        node, first_visit = step(work, node, descend)
+    return 0
+
+
+@inline_kernel
+def _heaviest_leaf(work: Workspace, last: int) -> int:
+    """The heaviest leaf that was built, from ``last`` up to the root. Earlier branches win ties."""
+    tree, nodes = work.tree, work.nodes
+    leaf, below, node = last, np.int64(NONE), last
+    while node != NONE and tree.column[node] != LEAF:
+        unbuilt = NONE if below == NONE else nodes[below].next_visited
+        while unbuilt != NONE:
+            nodes[unbuilt].weight = 0.0
+            unbuilt = nodes[unbuilt].next_visited
+        best, most = leaf, 0.0
+        for child in range(tree.first_child[node], tree.first_child[node] + tree.n_children[node]):
+            offered = leaf if child == below else child
+            if nodes[offered].weight > most + EPSILON:
+                best, most = offered, nodes[offered].weight
+        leaf, below, node = best, node, nodes[node].parent
+    return leaf
+
+
+@inline_kernel
+def _write_rule(work: Workspace, leaf: int, rules: DecisionList, r: int) -> None:
+    """Make rule ``r`` the path to a leaf."""
+    tree, node = work.tree, leaf
+    for c in range(work.data.n_classes):
+        rules.counts[r, c] = tree.counts[leaf, c]
+    rules.edges[r + 1] = rules.edges[r] + work.nodes[leaf].depth
+    for at in range(rules.edges[r + 1] - 1, rules.edges[r] - 1, -1):
+        parent = work.nodes[node].parent
+        threshold, code = tree.threshold[parent], tree.code[node]
+        if np.isnan(threshold):
+            rules.above[at], rules.up_to[at] = code - 1, code
+        else:
+            rules.above[at], rules.up_to[at] = (threshold, np.inf) if code else (-np.inf, threshold)
+        rules.column[at], rules.share[at] = tree.column[parent], tree.share[node]
+        node = parent
+
+
+@inline_kernel
+def _remove_covered(work: Workspace, last: int, rules: DecisionList, r: int) -> None:
+    """Take from each row the part that rule ``r`` covers. The walk stopped at node ``last``."""
+    node = work.nodes[last].parent
+    top = work.nodes[last].held_at if node != NONE else 0
+    for at in range(top - 1, -1, -1):  # undo the divisions of rows, the earliest last
+        work.weights[work.held[0, at]] = work.held_weights[at]
+    for row in work.lists[0][: work.nodes[0].stop]:
+        left = 1 - _coverage(rules, r, work.data.values, row)
+        work.weights[row] = work.weights[row] * left if left > EPSILON else 0.0
+
+
+@inline_kernel
+def _coverage(rules: DecisionList, r: int, values: np.ndarray, row: int) -> float:
+    """The part of a row that rule ``r`` covers."""
+    part = 1.0
+    for at in range(rules.edges[r], rules.edges[r + 1]):
+        value = values[rules.column[at], row]
+        if (value <= rules.above[at]) | (value > rules.up_to[at]):
+            return 0.0
+        if np.isnan(value):
+            part *= rules.share[at]
+    return part
+
+
+@kernel
+def _list_votes(
+    rules: DecisionList, n_rules: int, values: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """Class probabilities: each rule votes with the part that it covers of what is left of a row."""
+    n_classes = rules.counts.shape[1]
+    votes = np.zeros((len(rows), n_classes))
+    for i in range(len(rows)):
+        left = 1.0
+        for r in range(n_rules):
+            part = _coverage(rules, r, values, np.uint32(rows[i]))
+            if part > 0:
+                total = 0.0
+                for c in range(n_classes):
+                    total += rules.counts[r, c]
+                for c in range(n_classes):
+                    votes[i, c] += left * part * (rules.counts[r, c] / total)
+                left *= 1 - part
+                if left <= EPSILON:
+                    break
+    return votes
+
+
+@kernel
+def _label_subsets(
+    work: Workspace, subsets: Subsets, test: np.ndarray, rules: DecisionList, labels: np.ndarray
+) -> None:
+    for i in range(len(labels)):
+        n_rules = _learn_rules(work, columns_of(subsets, i), rules)
+        if work.state[0].full:
+            return
+        votes = _list_votes(rules, n_rules, work.data.values, test)
+        for at in range(len(test)):
+            labels[i, at] = most_voted(votes[at])

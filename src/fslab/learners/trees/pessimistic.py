@@ -1,0 +1,77 @@
+"""What C4.5 and PART share as estimators: their settings, and fits in a reusable workspace."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from numbers import Real
+from typing import TypeVar
+
+import numpy as np
+
+from fslab.data.subsets import Subsets
+from fslab.data.table import INDEX, Table
+from fslab.errors import require, require_count
+from fslab.learners.base import SubsetPredictor, WeightedLearner
+from fslab.learners.trees.workspace import Fold, Workspace
+
+T = TypeVar("T")
+
+#: How many ratings the subsets of a batch share: a power of two that stays in the CPU's cache.
+_N_MEMO = 4096
+
+
+class PessimisticLearner(WeightedLearner):
+    """A learner that splits by gain ratio and prunes by pessimistic estimates."""
+
+    confidence: float
+    min_leaf: int
+
+    @abstractmethod
+    def _label_subsets(
+        self, work: Workspace, subsets: Subsets, test: np.ndarray, labels: np.ndarray
+    ) -> None:
+        """Fit each subset, and write its labels for the test rows."""
+
+    def _check_params(self) -> None:
+        require(
+            isinstance(self.confidence, Real) and 0 < self.confidence <= 0.5,
+            f"confidence must be above 0 and at most 0.5, not {self.confidence!r}.",
+        )
+        require_count("min_leaf", self.min_leaf)
+
+    def _fold(self, table: Table, rows: np.ndarray) -> Fold:
+        return Fold(table, rows, self.confidence, self.min_leaf)
+
+    def subset_predictor(
+        self, table: Table, train: np.ndarray, test: np.ndarray
+    ) -> SubsetPredictor:
+        """Fit a batch in one kernel call. Nodes that several subsets reach are rated once."""
+        self._check_params()
+        fold = self._fold(table, train)
+
+        def predict(subsets: Subsets) -> np.ndarray:
+            labels = np.empty((subsets.size, len(test)), INDEX)
+            widest = np.count_nonzero(subsets.base) + np.diff(subsets.edges).max(initial=0)
+            in_workspace(
+                lambda room: fold.workspace(widest, widest, room, _N_MEMO),
+                lambda work: self._label_subsets(work, subsets, test, labels),
+            )
+            return labels
+
+        return predict
+
+
+def fit_in_workspace(fold: Fold, columns: np.ndarray, job: Callable[[Workspace], T]) -> T:
+    """Run one fit on the columns."""
+    n_numeric = np.count_nonzero(fold.data.n_levels[columns] == 0)
+    return in_workspace(lambda room: fold.workspace(len(columns), n_numeric, room), job)
+
+
+def in_workspace(allocate: Callable[[int], Workspace], job: Callable[[Workspace], T]) -> T:
+    """Run a job, and again with more room in the rare case that it runs out."""
+    room = 2
+    while True:
+        work = allocate(room)
+        result = job(work)
+        if not work.state[0]["full"]:
+            return result
+        room *= 4
