@@ -1,7 +1,21 @@
 """Tables: reading them, encoding them and splitting them."""
 
+from fslab.data.dataset import Dataset, fetch_openml_dataset, read_dataset
 from fslab.data.folds import WekaKFold
-from fslab.data.loading import builtin_names, load
+from fslab.data.loading import builtin_names, load, read_table
+from fslab.data.synthetic import make_dataset
 from fslab.data.table import Table
+from fslab.data.writing import write_table
 
-__all__ = ["Table", "WekaKFold", "builtin_names", "load"]
+__all__ = [
+    "Dataset",
+    "Table",
+    "WekaKFold",
+    "builtin_names",
+    "fetch_openml_dataset",
+    "load",
+    "make_dataset",
+    "read_dataset",
+    "read_table",
+    "write_table",
+]

@@ -1,29 +1,52 @@
-"""Load a built-in table by name."""
+"""The short ways to a table: features and labels, or a whole file."""
 
-import gzip
-import io
-import re
-from pathlib import Path
+import os
+from typing import Any
 
 import pandas as pd
 
-BUILTIN = Path(__file__).parent / "builtin"
+from fslab.data.dataset import read_dataset
+from fslab.data.readers.base import Options
+from fslab.data.readers.formats import read_file
+from fslab.data.sources import builtin_index, builtin_names, builtin_path, locate
+
+__all__ = ["builtin_index", "builtin_names", "builtin_path", "load", "read_table"]
 
 
-def builtin_names() -> list[str]:
-    return sorted(path.name.removesuffix(".arff.gz") for path in BUILTIN.glob("*.arff.gz"))
+def load(
+    source: str | os.PathLike, target: str | None = None, **options: Any
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Load a table's features and labels.
+
+    Parameters
+    ----------
+    source : str or path
+        A built-in table's name, a path or a URL.
+    target : str, optional
+        The column to predict. By default the last, or the one that a KEEL file names.
+    **options
+        As for ``read_dataset``, which also tells what was set aside and why.
+
+    Returns
+    -------
+    X : DataFrame
+        Nominal columns are categorical and numeric ones float64. NaN marks a missing value.
+    y : Series
+        Categorical.
+    """
+    dataset = read_dataset(source, target, **options)
+    return dataset.X, dataset.y
 
 
-def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
-    header, body = (
-        gzip.decompress((BUILTIN / f"{name}.arff.gz").read_bytes()).decode().split("@data\n")
-    )
-    dtypes: dict[str, object] = {}
-    for column, kind in re.findall(r"^@attribute ('.*?'|\S+) (.*)$", header, re.M):
-        values = [each.strip("'") for each in re.findall(r"'.*?'|[^,]+", kind[1:-1])]
-        dtypes[column.strip("'")] = pd.CategoricalDtype(values) if kind[0] == "{" else float
-    frame = pd.read_csv(
-        io.StringIO(body), names=list(dtypes), dtype=dtypes, quotechar="'", na_values=["?"],
-        keep_default_na=False,
-    )  # fmt: skip
-    return frame.iloc[:, :-1], frame.iloc[:, -1]
+def read_table(
+    path: str | os.PathLike, *, sha256: str | None = None, **options: Any
+) -> pd.DataFrame:
+    """Read every row and column of a file, as floats, categoricals and datetimes.
+
+    The options are those of ``read_dataset`` that say how to read a file. A column that
+    ``types`` makes nominal keeps its exact text, and so does one whose type is in doubt.
+    ``types`` may name columns that the file lacks.
+    """
+    settings = Options.of(**options, strict=False)
+    source = locate(path, sha256)
+    return read_file(source.path, settings, source.name).frame

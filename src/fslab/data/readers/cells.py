@@ -1,0 +1,74 @@
+"""Columns of text cells: splitting lines into them, and finding their distinct words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+#: Arrow pays for every column of every block, so wide tables get larger blocks.
+_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN = 2**22, 2**13
+
+
+def split_columns(
+    body: Any, numeric: Sequence[bool], nulls: Iterable[str], decimal: str = ".", **dialect: Any
+) -> list[Any]:
+    """Lines of UTF-8 as columns: float arrays where ``numeric``, and Arrow text elsewhere.
+
+    Raises ``ArrowInvalid`` for a row of another length or a word among the numbers.
+    """
+    types = {str(j): pa.float64() if each else pa.string() for j, each in enumerate(numeric)}
+    block_size = min(2**30, max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * len(types)))
+    table = csv.read_csv(
+        pa.BufferReader(body if len(body) else b"\n"),
+        csv.ReadOptions(column_names=list(types), block_size=block_size, use_threads=False),
+        csv.ParseOptions(**dialect),
+        csv.ConvertOptions(
+            column_types=types,
+            null_values=[space + each for each in nulls for space in ("", " ")],
+            decimal_point=decimal,
+        ),
+    )
+    pairs = zip(table.columns, numeric, strict=True)
+    return [column.to_numpy() if is_numeric else column for column, is_numeric in pairs]
+
+
+class Words(NamedTuple):
+    """Text columns as codes into their distinct words, so that each word is parsed once."""
+
+    codes: np.ndarray  #: of shape (columns, rows)
+    words: pd.Series
+
+    @classmethod
+    def of(cls, columns: Sequence[pa.ChunkedArray]) -> "Words":
+        cells = pa.chunked_array([part for each in columns for part in each.chunks], pa.string())
+        encoded = cells.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
+        encoded = encoded.combine_chunks()
+        codes = encoded.indices.to_numpy().reshape(len(columns), len(columns[0]) if columns else 0)
+        return cls(codes, pd.Series(encoded.dictionary.fill_null(""), dtype="str"))
+
+
+@lru_cache(maxsize=256)
+def nominal_type(values: tuple[str, ...]) -> pd.CategoricalDtype:
+    """The type of a nominal column. Thousands of columns may share one."""
+    return pd.CategoricalDtype(pd.Index(values, dtype="str"))
+
+
+def in_order(values: Iterable[str]) -> tuple[str, ...]:
+    """Distinct values in an order that no row order changes: numbers by size, then words."""
+    number = re.compile(r"-?[0-9]+(\.[0-9]+)?").fullmatch
+    return tuple(sorted(set(values), key=lambda v: (float(v) if number(v) else np.inf, v)))
+
+
+def categorical(cells: np.ndarray, labels: np.ndarray, declared: Any = None) -> pd.Categorical:
+    """The nominal column ``labels[cells]``, in which None and undeclared labels are missing."""
+    codes, used = pd.factorize(cells)
+    texts = labels[used].tolist()
+    values = declared or in_order(text for text in texts if text is not None)
+    position = {value: code for code, value in enumerate(values)}
+    recode = np.array([position.get(text, -1) for text in texts], np.int32)
+    return pd.Categorical.from_codes(recode[codes], dtype=nominal_type(values), validate=False)
