@@ -1,4 +1,4 @@
-"""RIPPER (Cohen, 1995), in stages: coding, growing, description length, covering, predicting."""
+"""RIPPER (Cohen, 1995), by stage: conditions, rules, description length, covering, predicting."""
 
 from fslab.learners.ripper.estimator import RIPPER
 

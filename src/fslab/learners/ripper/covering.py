@@ -7,6 +7,7 @@ import numpy as np
 from fslab.data.java_random import generator
 from fslab.data.table import INDEX
 from fslab.jit import kernel
+from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.description import (
     Task,
     bits_after_deletions,
@@ -14,7 +15,7 @@ from fslab.learners.ripper.description import (
     exception_bits,
     rule_bits,
 )
-from fslab.learners.ripper.growing import Scratch, grow, prune
+from fslab.learners.ripper.growing import grow, prune
 from fslab.learners.ripper.sample import CODE, Sample, discard, partition, select, weigh
 
 #: No rule is added once the description is this many bits longer than the shortest so far.
@@ -165,7 +166,7 @@ def learn_rules(sample: Sample, columns: np.ndarray, settings: Settings, scratch
 
     learned, rows = [np.empty((0, 3), INDEX)][:0], everyone.copy()
     for turn in range(len(sample.turns) - 1):
-        target = np.int64(sample.turns[turn])
+        target = sample.turns[turn]
         size = weigh(sample, target, everyone)[0]
         positives, negatives = weigh(sample, target, rows)
         task = Task(target, positives, negatives, size / unlearned, n_conditions)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
 from fslab.learners.base import SubsetPredictor, WeightedLearner
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
+from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.covering import Settings
-from fslab.learners.ripper.growing import Scratch
 from fslab.learners.ripper.rule_list import (
     RuleList,
     first_matches,
@@ -76,6 +76,10 @@ class RIPPER(ReadableLearner, WeightedLearner):
             f"min_weight must be a number of at least 0, not {self.min_weight!r}.",
         )
 
+    @property
+    def _rule_list(self) -> RuleList:
+        return cast(RuleList, self.model_)
+
     def _settings(self) -> Settings:
         seed = as_seed(self.random_state)
         return Settings(int(self.n_folds), float(self.min_weight), int(self.n_optimizations), seed)
@@ -87,9 +91,9 @@ class RIPPER(ReadableLearner, WeightedLearner):
         return fit_rule_list(*source, sample, chosen, self._settings(), Scratch.of(sample))
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        votes = self.model_.class_weights.copy()
+        votes = self._rule_list.class_weights.copy()
         votes[~votes.any(axis=1)] = self.class_weights_
-        return votes[first_matches(self.model_, table.values, rows)]
+        return votes[first_matches(self._rule_list, table.values, rows)]
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -108,14 +112,15 @@ class RIPPER(ReadableLearner, WeightedLearner):
         return predict
 
     def _rules(self) -> Iterator[Rule]:
-        spans = pairwise(self.model_.edges.tolist())
-        for span, weights in zip(spans, self.model_.class_weights, strict=True):
+        majority = int(self.class_weights_.argmax())
+        spans = pairwise(self._rule_list.edges.tolist())
+        for span, weights in zip(spans, self._rule_list.class_weights, strict=True):
             rule = rule_for(self._conditions(slice(*span)), weights)
-            yield rule if weights.any() else rule._replace(label=self.class_weights_.argmax())
+            yield rule if weights.any() else rule._replace(label=majority)
 
     def _conditions(self, span: slice) -> tuple[str, ...]:
         """A rule's conditions as text. A later bound on a column replaces the looser one."""
-        model, texts = self.model_, {}
+        model, texts = self._rule_list, {}
         parts = (model.columns[span], model.operators[span], model.operands[span])
         for j, operator, operand in zip(*parts, strict=True):
             shown = (
@@ -128,7 +133,7 @@ class RIPPER(ReadableLearner, WeightedLearner):
 def sample_of(table: Table, rows: np.ndarray, columns: np.ndarray) -> Sample:
     """Code some rows and columns of a table."""
     sizes = table.class_weights(rows)
-    turns = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)][::-1].astype(INDEX)
+    turns = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)][::-1].copy()
     units = np.arange(len(rows))
     if table.groups is not None:
         groups = pd.factorize(table.groups[rows])[0]

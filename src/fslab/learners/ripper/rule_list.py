@@ -8,8 +8,8 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX
 from fslab.jit import kernel
 from fslab.learners.base import most_voted
+from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.covering import Settings, learn_rules
-from fslab.learners.ripper.growing import Scratch
 from fslab.learners.ripper.sample import AT_LEAST, AT_MOST, Sample
 
 

@@ -5,7 +5,7 @@ Every value is a small whole code, so that one histogram serves numeric and nomi
 A rule is an array with one line ``(column, operator, code)`` a condition.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,9 @@ MISSING = 0
 #: The type of rows and codes. Being unsigned, they index arrays without a test for wrapping.
 CODE = np.uint32
 
-_UNSEEN, _UNDECIDED, _GROW, _PRUNE = range(-2, 2)
+_UNSEEN, _UNDECIDED, _GROW, _PRUNE = range(4)
+
+_DRAW_BITS: Any = np.int64(31)  # for a plain 31, numba would compile the generator again
 
 
 class Sample(NamedTuple):
@@ -71,7 +73,7 @@ def select(sample: Sample, rule: np.ndarray, rows: np.ndarray, out: np.ndarray) 
         codes, count = sample.codes[column], 0
         for row in rows:
             out[CODE(count)] = row
-            count += CODE(codes[row] - low) <= CODE(high - low)
+            count += int(CODE(codes[row] - low) <= CODE(high - low))
         rows = out[:count]
     return len(rows)
 
@@ -117,14 +119,14 @@ def partition(
     dealt = 0
     for c in sample.turns:
         wanted[c] = (dealt + waiting[c]) // n_folds - dealt // n_folds
-        dealt += waiting[c]
+        dealt += int(waiting[c])
 
     growing, pruning = np.empty(len(rows), CODE), np.empty(len(rows), CODE)
     n_pruning = 0
     for i, row in enumerate(rows):
         unit, c = units[row], y[row]
         if side[unit] == _UNDECIDED:
-            drawn = (next_bits(state, np.int64(31)) * waiting[c]) >> 31 < wanted[c]
+            drawn = (next_bits(state, _DRAW_BITS) * waiting[c]) >> _DRAW_BITS < wanted[c]
             side[unit] = _PRUNE if drawn else _GROW
             wanted[c] -= drawn
             waiting[c] -= 1
