@@ -12,7 +12,7 @@ import numpy as np
 from fslab.data.folds import Fold, partitions
 from fslab.data.java_random import as_seed
 from fslab.data.subsets import Subsets
-from fslab.data.table import Table
+from fslab.data.table import Arrays, Table
 from fslab.errors import require, require_count
 from fslab.learners.base import SubsetPredictor
 from fslab.learners.bftree.pruning import error_curve, pool, predict_subsets, pruned_tree
@@ -72,8 +72,8 @@ class BFTree(TreeLearner):
         return next(partitions(table, rows, self.n_folds, as_seed(self.random_state)))
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Tree:
-        rows, data, min_weight = rows[table.weights[rows] > 0], table.arrays, float(self.min_weight)
-        folds = self._folds(table, rows)
+        data, rows = _distinct(table, rows)
+        folds, min_weight = self._folds(table, rows), float(self.min_weight)
 
         def curves(start: int, stop: int) -> list[np.ndarray]:
             scratch = scratch_for(data, columns)
@@ -88,7 +88,7 @@ class BFTree(TreeLearner):
     ) -> SubsetPredictor:
         """Make the internal folds once, and fit all the subsets of a batch in one kernel."""
         self._check_params()
-        train, data = train[table.weights[train] > 0], table.arrays
+        data, train = _distinct(table, train)
         parts = [train[:0], *chain(*self._folds(table, train))]
         inner, edges = np.concatenate(parts), np.cumsum([len(part) for part in parts])
 
@@ -101,3 +101,12 @@ class BFTree(TreeLearner):
     def _numeric_conditions(self, name: str, threshold: float) -> Sequence[str]:
         midpoint = np.nextafter(threshold, np.inf) + 0.0  # adding 0 removes the sign of -0
         return f"{name} < {midpoint:.12g}", f"{name} >= {midpoint:.12g}"
+
+
+def _distinct(table: Table, rows: np.ndarray) -> tuple[Arrays, np.ndarray]:
+    """The table and the rows that have weight, with a repeated row as one heavier row."""
+    rows = rows[table.weights[rows] > 0]
+    repeats = np.bincount(rows, minlength=len(table.rows))
+    if repeats.max() < 2:
+        return table.arrays, rows
+    return table.arrays._replace(weights=table.weights * repeats), np.unique(rows)

@@ -1,5 +1,7 @@
 """Post-pruning: cross-validation chooses a number of expansions, and the tree is cut to it."""
 
+from typing import Any
+
 import numpy as np
 
 from fslab.data.subsets import Subsets, columns_of
@@ -12,6 +14,8 @@ from fslab.learners.trees.tree import Tree, blank_tree, tree_votes
 
 #: Error rates closer than this differ only by rounding.
 _TIE = 1e-9
+
+_ABSTAIN: Any = np.False_  # for a plain False, numba would compile the prediction again
 
 
 @kernel
@@ -111,7 +115,7 @@ def predict_subsets(
                 pooled, error_curve(data, growing, held_out, columns, min_weight, scratch)
             )
         tree = pruned_tree(data, train, columns, min_weight, scratch, pooled)
-        votes = tree_votes(tree, data.values, test, np.bool_(False))
+        votes = tree_votes(tree, data.values, test, _ABSTAIN)
         for i in range(len(test)):
             labels[s, i] = most_voted(votes[i])
     return labels

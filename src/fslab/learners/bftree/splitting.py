@@ -85,10 +85,10 @@ def _best_cut(
     cut, bar, scale = 0, rival * _MARGIN, 1 / total
     ll = lk = below = gain = share = 0.0
     for i in range(n_known - 1):
-        c, weight = np.uint32(y[rows[i]]), weights[rows[i]]
-        ll += weight * (2 * left[c] + weight)
-        lk += weight * known[c]
-        left[c] += weight
+        label, weight = np.uint32(y[rows[i]]), weights[rows[i]]
+        ll += weight * (2 * left[label] + weight)
+        lk += weight * known[label]
+        left[label] += weight
         below += weight
         s = below * scale
         distance, spread = ll - s * (2 * lk - s * kk), s * (1 - s)
