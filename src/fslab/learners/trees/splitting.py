@@ -182,7 +182,7 @@ def _rate_numeric(
         last, row = row, rows[np.uint64(i)]
         low[y[last]] += weights[last]
         below += weights[last]
-        if values[row] - values[last] <= gap or below < required:
+        if values[last] + gap >= values[row] or below < required:
             after_cut = False
             continue
         if below > most_below:
@@ -193,7 +193,7 @@ def _rate_numeric(
             after_cut
             and y[row] == y[last]
             and below + weights[row] <= most_below
-            and values[rows[np.uint64(min(i + 1, n_known - 1))]] - values[row] > gap
+            and values[row] + gap < values[rows[np.uint64(min(i + 1, n_known - 1))]]
         ):
             continue
         after_cut = True
