@@ -1,5 +1,6 @@
 """The error that blames the input, and so reaches users without a traceback."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
@@ -32,3 +33,17 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     else:
         hint = "Choose from " + ", ".join(names[:30]) + (", ..." if len(names) > 30 else ".")
     return InputError(f"There is no {kind} {name!r}. {hint}")
+
+
+def redact(text: str) -> str:
+    """The text without the user, password and query of any URL in it."""
+    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return re.sub(r"(://[^\s?]*)\?[^\s'\"]*", r"\1", text)
+
+
+def explain(error: BaseException) -> str:
+    """An error in one line, without credentials."""
+    message = " ".join(str(error).split())
+    return redact(
+        message if isinstance(error, InputError) else f"{type(error).__name__}: {message}"
+    )
