@@ -75,7 +75,8 @@ def _pearson(counts: np.ndarray) -> float:
     statistic = 0.0
     for u in range(len(of_a)):
         for v in range(len(of_b)):
-            if (expected := of_a[u] * of_b[v] / total) > 0:
+            expected = of_a[u] * of_b[v] / total
+            if expected > 0:
                 statistic += (counts[u, v] - expected) ** 2 / expected
     return statistic
 

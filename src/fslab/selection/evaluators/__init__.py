@@ -1,0 +1,1 @@
+"""Subset evaluators: what a search tries to maximise."""

@@ -1,0 +1,99 @@
+"""Cross-validate a learner on a batch of subsets at once, on threads."""
+
+from collections.abc import Iterable
+from copy import copy
+from time import thread_time
+
+import numpy as np
+
+from fslab.data.folds import Fold
+from fslab.data.subsets import Subsets, columns_of
+from fslab.data.table import INDEX, Table
+from fslab.learners.base import Learner, Prediction, SubsetPredictor
+from fslab.metrics import Metric
+from fslab.selection.space import subset_sizes
+from fslab.threads import parallel_map, thread_count, using_threads
+
+#: Threads slow down tasks that take fewer seconds than this: they queue for the GIL.
+_MIN_THREADED_TASK = 60e-6
+#: Fewer subsets than this are not worth a task of their own: they share set-up and SIMD lanes.
+_MIN_SUBSETS_PER_TASK = 8
+
+
+class InnerCV:
+    """Holds a wrapper's folds, and for each the learner's predictor, made when first needed."""
+
+    def __init__(
+        self, table: Table, learner: Learner, metric: Metric, repeats: list[list[Fold]]
+    ) -> None:
+        self._table, self._learner, self.metric, self._repeats = table, learner, metric, repeats
+        tested = [np.concatenate([fold.test for fold in folds]) for folds in repeats]
+        self._truth = [(table.y[rows], table.weights[rows]) for rows in tested]
+        self.n_repeats, self.n_folds, self.n_rows = len(repeats), len(repeats[0]), len(tested[0])
+        self._needs_proba = metric.needs_proba(self._truth[0][0])
+        self.cells_per_subset = self.n_rows * (table.n_classes if self._needs_proba else 1)
+        self._predictors: dict[tuple[int, int], SubsetPredictor] = {}
+        self._seconds_per_subset = np.inf
+        learner._check_params()
+
+    def scores(self, subsets: Subsets, repeats: Iterable[int]) -> np.ndarray:
+        """The pooled scores, of shape (repeats, subsets)."""
+        repeats = list(repeats)
+        if self._needs_proba:
+            return np.array([self._scores_with_proba(subsets, repeat) for repeat in repeats])
+        labels = self._labels(subsets, [(r, f) for r in repeats for f in range(self.n_folds)])
+        spans = [slice(at * self.n_rows, (at + 1) * self.n_rows) for at in range(len(repeats))]
+        pairs = zip(repeats, spans, strict=True)
+        return np.array([self.metric(*self._truth[r], labels[:, span]) for r, span in pairs])
+
+    def row_scores(self, subsets: Subsets, n_folds: int) -> np.ndarray:
+        """What each row of the first folds adds to each subset's score."""
+        labels = self._labels(subsets, [(0, fold) for fold in range(n_folds)])
+        y, weights = (each[: labels.shape[1]] for each in self._truth[0])
+        return self.metric.row_scores(y, weights, labels)
+
+    def _labels(self, subsets: Subsets, folds: list[tuple[int, int]]) -> np.ndarray:
+        """Predicted codes, of shape (subsets, test rows of each (repeat, fold) in turn)."""
+        edges = np.cumsum([0] + [len(self._repeats[r][f].test) for r, f in folds]).tolist()
+        labels = np.empty((subsets.size, edges[-1]), INDEX)
+        filled = np.flatnonzero(subset_sizes(subsets, np.ones(len(subsets.base), np.int64)))
+        if len(filled) < subsets.size:
+            nothing = np.empty(0, INDEX)
+            labels[:] = np.concatenate([self._plain(nothing, *fold).labels for fold in folds])
+        if not len(filled):
+            return labels
+
+        threaded = self._seconds_per_subset * len(filled) > _MIN_THREADED_TASK
+        n_parts = thread_count() // np.gcd(thread_count(), len(folds)) if threaded else 1
+        n_parts = max(1, min(n_parts, len(filled) // _MIN_SUBSETS_PER_TASK))
+        parts = [(part, subsets.take(part)) for part in np.array_split(filled, n_parts)]
+
+        def predict(task: tuple[int, np.ndarray, Subsets]) -> float:
+            at, part, batch = task
+            began = thread_time()
+            labels[part, edges[at] : edges[at + 1]] = self._predictors[folds[at]](batch)
+            return thread_time() - began
+
+        unprepared = [fold for fold in folds if fold not in self._predictors]
+        parallel_map(self._prepare, unprepared)
+        with using_threads(None if threaded else 1):
+            seconds = parallel_map(predict, ((at, *p) for p in parts for at in range(len(folds))))
+        self._seconds_per_subset = sum(seconds) / len(folds) / len(filled)
+        return labels
+
+    def _prepare(self, key: tuple[int, int]) -> None:
+        train, test = self._repeats[key[0]][key[1]]
+        self._predictors[key] = self._learner.subset_predictor(self._table, train, test)
+
+    def _plain(self, columns: np.ndarray, repeat: int, fold: int) -> Prediction:
+        train, test = self._repeats[repeat][fold]
+        fitted = copy(self._learner).fit_table(self._table, train, columns)
+        return fitted.predict_table(self._table, test)
+
+    def _scores_with_proba(self, subsets: Subsets, repeat: int) -> list[float]:
+        def score(i: int) -> float:
+            folds = [self._plain(columns_of(subsets, i), repeat, f) for f in range(self.n_folds)]
+            labels, proba = (np.concatenate(parts)[None] for parts in zip(*folds, strict=True))
+            return self.metric(*self._truth[repeat], labels, proba)[0]
+
+        return parallel_map(score, range(subsets.size))

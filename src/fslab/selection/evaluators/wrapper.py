@@ -1,0 +1,158 @@
+"""Kohavi and John's wrapper: a subset is as good as a learner is with it."""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from fslab.data.folds import Fold, given_folds, partitions
+from fslab.data.java_random import as_seed
+from fslab.data.subsets import Subsets, columns_of
+from fslab.data.table import Table
+from fslab.errors import require_count
+from fslab.learners.encoded import as_learner
+from fslab.metrics import Cost, Metric, Scoring
+from fslab.selection.evaluators.base import Evaluator, Merit
+from fslab.selection.evaluators.inner_cv import InnerCV
+from fslab.threads import parallel_map
+
+#: A candidate leaves the race when it trails the leader by this many standard errors.
+RACE_MARGIN = 2.0
+#: The folds that every candidate of a race runs.
+HEAT_FOLDS = 2
+#: A batch is cut so that no more predictions than this are held at once.
+_MAX_PREDICTIONS = 2**23
+
+
+class Wrapper(Evaluator):
+    """Score a subset by a learner's cross-validated performance on it.
+
+    Parameters
+    ----------
+    learner : classifier
+        One of fslab's, or any scikit-learn classifier.
+    cv : int, "train", splitter or iterable of (train, test), default=5
+        "train" scores on the training rows themselves, like Weka's ClassifierSubsetEval.
+    max_repeats : int, default=5
+    threshold : float, default=0.01
+        With an integer ``cv``, the cross-validation is run twice, and then again while the
+        deviation of its errors exceeds this share of their mean, as in Weka.
+    scoring : str or callable, default="accuracy"
+        Any scikit-learn scorer, or "cost". Predictions are pooled over the folds.
+    cost : dict or "inverse_frequency", optional
+    racing : bool, default=False
+        Drop a candidate once its first folds or repeats show that it cannot win its batch. This
+        pays for slow learners, and may rarely change the choice.
+    out_of_bag : bool, default=True
+        With an integer ``cv``, score a forest out of bag, in one fit. Grouped and ordered rows
+        are always cross-validated.
+    random_state : int, default=1
+        Seeds the folds.
+    """
+
+    def __init__(
+        self,
+        learner: Any,
+        *,
+        cv: Any = 5,
+        max_repeats: int = 5,
+        threshold: float = 0.01,
+        scoring: Scoring = "accuracy",
+        cost: Cost | None = None,
+        racing: bool = False,
+        out_of_bag: bool = True,
+        random_state: Any = 1,
+    ) -> None:
+        self.learner = learner
+        self.cv = cv
+        self.max_repeats = max_repeats
+        self.threshold = threshold
+        self.scoring = scoring
+        self.cost = cost
+        self.racing = racing
+        self.out_of_bag = out_of_bag
+        self.random_state = random_state
+
+    def bind(self, table: Table, rows: np.ndarray) -> Merit:
+        learner, metric = as_learner(self.learner), Metric(self.scoring, table.classes, self.cost)
+        if isinstance(self.cv, str) and self.cv == "train":
+            repeats = [[Fold(rows, rows)]]
+        elif np.isscalar(self.cv) or self.cv is None:
+            require_count("cv", self.cv, 2)
+            require_count("max_repeats", self.max_repeats)
+            exchangeable = table.groups is None and table.times is None
+            if self.out_of_bag and exchangeable and hasattr(learner, "out_of_bag"):
+                return _OutOfBag(table, rows, learner, metric)
+            splits = partitions(table, rows, self.cv, as_seed(self.random_state))
+            repeats = list(islice(splits, self.max_repeats if self.threshold >= 0 else 1))
+        else:
+            repeats = [given_folds(self.cv, table, rows)]
+        return _CrossValidated(
+            InnerCV(table, learner, metric, repeats), self.threshold, self.racing
+        )
+
+
+class _CrossValidated(Merit):
+    def __init__(self, inner: InnerCV, threshold: float, racing: bool) -> None:
+        super().__init__()
+        self._inner, self._threshold, self._racing = inner, threshold, racing
+        self.affordable = 1e8 / max(inner.n_rows, 400)
+
+    def __call__(self, subsets: Subsets) -> np.ndarray:
+        stride = max(1, _MAX_PREDICTIONS // self._inner.cells_per_subset)
+        parts = np.split(np.arange(subsets.size), range(stride, subsets.size, stride))
+        score = self._race if self._racing else self._repeat
+        return np.concatenate([score(subsets.take(part)) for part in parts])
+
+    def _repeat(self, subsets: Subsets) -> np.ndarray:
+        """Each subset's mean score, over as many repeats as it needs."""
+        inner = self._inner
+        merits, running = np.empty(subsets.size), np.arange(subsets.size)
+        scores = inner.scores(subsets, range(min(2, inner.n_repeats)))
+        while True:
+            merits[running] = mean = scores.mean(axis=0)
+            deviation = scores.std(axis=0)
+            again = deviation > self._threshold * np.abs(inner.metric.perfect - mean) + 1e-12
+            if self._racing:
+                error = np.sqrt(2 * np.mean(deviation**2) / max(len(scores) - 1, 1))
+                again &= mean + RACE_MARGIN * error >= np.fmax.reduce(merits)
+            if len(scores) == inner.n_repeats or not again.any():
+                return merits
+            running = running[again]
+            more = inner.scores(subsets.take(running), [len(scores)])
+            scores = np.vstack([scores[:, again], more])
+
+    def _race(self, subsets: Subsets) -> np.ndarray:
+        """Run a heat on the first folds; a loser's merit is the leader's, less its lag there."""
+        if subsets.size == 1 or self._inner.n_folds <= HEAT_FOLDS:
+            return self._repeat(subsets)
+        row_scores = self._inner.row_scores(subsets, HEAT_FOLDS).astype(float)
+        leader = row_scores.mean(axis=1).argmax()
+        lags = row_scores[leader] - row_scores
+        lag, error = lags.mean(axis=1), lags.std(axis=1) / np.sqrt(lags.shape[1])
+        still_in = lag <= RACE_MARGIN * error
+        merits = np.empty(subsets.size)
+        merits[still_in] = self._repeat(subsets.take(np.flatnonzero(still_in)))
+        merits[~still_in] = merits[leader] - lag[~still_in]
+        return merits
+
+
+class _OutOfBag(Merit):
+    affordable = 2**11
+
+    def __init__(self, table: Table, rows: np.ndarray, forest: Any, metric: Metric) -> None:
+        super().__init__()
+        self._table, self._rows, self._forest, self._metric = table, rows, forest, metric
+
+    def __call__(self, subsets: Subsets) -> np.ndarray:
+        columns = (columns_of(subsets, i) for i in range(subsets.size))
+        return np.array(parallel_map(self._score, columns))
+
+    def _score(self, columns: np.ndarray) -> float:
+        table, rows = self._table, self._rows
+        forest = as_learner(self._forest)
+        if len(columns):
+            labels, proba = forest.out_of_bag(table, rows, columns)
+        else:
+            labels, proba = forest.fit_table(table, rows, columns).predict_table(table, rows)
+        return self._metric(table.y[rows], table.weights[rows], labels[None], proba[None])[0]

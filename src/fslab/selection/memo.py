@@ -1,0 +1,72 @@
+"""A memo of subsets' merits that keeps up with millions of them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fslab.data.subsets import Subsets
+from fslab.jit import kernel
+
+
+@kernel
+def scramble(number: int) -> np.uint64:
+    """64 well-mixed bits (SplitMix64). Sums of these stand for sets: a clash is a 2⁻⁶⁴ chance."""
+    bits = (np.uint64(number) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@kernel
+def find_slot(keys: np.ndarray, key: np.uint64) -> int:
+    """The slot of the key, or the free one (0) where it belongs, among a power of 2 slots."""
+    slot = np.int64(key >> np.uint64(1)) & (len(keys) - 1)
+    while keys[slot] != 0 and keys[slot] != key:
+        slot = (slot + 1) & (len(keys) - 1)
+    return slot
+
+
+class Memo:
+    """Calls a function of subsets only on those that it has not been given before."""
+
+    def __init__(self) -> None:
+        self._keys, self._merits, self._count = np.zeros(1024, np.uint64), np.empty(1024), 0
+
+    def __call__(self, function: Callable[[Subsets], np.ndarray], subsets: Subsets) -> np.ndarray:
+        if (needed := 2 * (self._count + subsets.size)) > len(self._keys):
+            self._keys, self._merits = _grow(self._keys, self._merits, 2 << needed.bit_length())
+        slots, fresh = _claim(self._keys, subsets)
+        if len(fresh):
+            self._count += len(fresh)
+            self._merits[slots[fresh]] = function(subsets.take(fresh))
+        return self._merits[slots]
+
+
+@kernel
+def _claim(keys: np.ndarray, subsets: Subsets) -> tuple[np.ndarray, np.ndarray]:
+    """Each subset's slot, and the positions of the subsets that took a free one."""
+    base, edges, flips = subsets
+    base_key = scramble(len(base))  # so that the empty set's key is not 0
+    for j in range(len(base)):
+        if base[j]:
+            base_key ^= scramble(j)
+    slots, fresh, n_fresh = np.empty(len(edges) - 1, np.int64), np.empty(len(edges), np.int64), 0
+    for i in range(len(slots)):
+        key = base_key
+        for at in range(edges[i], edges[i + 1]):
+            key ^= scramble(np.int64(flips[at]))
+        slots[i] = find_slot(keys, key)
+        fresh[n_fresh] = i
+        n_fresh += keys[slots[i]] == 0
+        keys[slots[i]] = key
+    return slots, fresh[:n_fresh]
+
+
+@kernel
+def _grow(keys: np.ndarray, merits: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    new_keys, new_merits = np.zeros(size, np.uint64), np.empty(size)
+    for old in range(len(keys)):
+        if keys[old]:
+            slot = find_slot(new_keys, keys[old])
+            new_keys[slot], new_merits[slot] = keys[old], merits[old]
+    return new_keys, new_merits

@@ -1,0 +1,1 @@
+"""Searches: each proposes batches of subsets to an archive."""
