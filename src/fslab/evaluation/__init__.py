@@ -1,0 +1,1 @@
+"""Protocols, stability and significance: is the gain real?"""
