@@ -1,0 +1,5 @@
+"""Tuning of a selector's settings with Optuna."""
+
+from fslab.tuning.selector import TunedSelector
+
+__all__ = ["TunedSelector"]

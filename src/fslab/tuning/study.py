@@ -1,0 +1,78 @@
+"""Running Optuna over an objective, and storing the outcome for optuna-dashboard."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import optuna
+from optuna.distributions import distribution_to_json, json_to_distribution
+from optuna.trial import TrialState
+
+from fslab.progress import progress
+from fslab.tuning.objective import Objective
+from fslab.tuning.space import Space
+
+#: Trials that are drawn at random, and never pruned, before Optuna has anything to go by.
+_STARTUP_TRIALS = 8
+
+
+def optimise(
+    objective: Objective,
+    suggest: Callable[[optuna.Trial], dict[str, Any]],
+    space: Space,
+    n_trials: int | None,
+    timeout: float | None,
+    seed: int,
+) -> list[dict[str, Any]]:
+    """Try the untuned default, and then Optuna's suggestions. Return the trials as plain data."""
+
+    def attempt(trial: optuna.Trial) -> float:
+        settings = suggest(trial) if trial.number else {}
+        trial.set_user_attr("settings", settings)
+        for step, (value, n_features) in enumerate(objective.running_scores(settings), 1):
+            trial.set_user_attr("n_features", n_features)
+            trial.report(value, step)
+            if step < objective.n_folds and trial.should_prune():
+                raise optuna.TrialPruned
+        return float(np.fmax(value, -np.inf))
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(
+        direction="maximize",
+        sampler=optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=_STARTUP_TRIALS),
+        pruner=optuna.pruners.MedianPruner(_STARTUP_TRIALS, n_warmup_steps=2),
+    )
+    study.optimize(attempt, n_trials=1)
+    if "margin" in space:  # keeping everything is always worth a trial
+        study.enqueue_trial({"margin_depth": 1.0})
+    with progress("Tuning", n_trials, "trials") as advance:
+        more = None if n_trials is None else n_trials - 1
+        study.optimize(attempt, more, timeout, callbacks=[lambda *_: advance(1)])
+    return [
+        {
+            "state": trial.state.name,
+            "score": trial.value,
+            "params": trial.params,
+            "distributions": {k: distribution_to_json(v) for k, v in trial.distributions.items()},
+            "running": list(trial.intermediate_values.values()),
+            **trial.user_attrs,
+        }
+        for trial in study.trials
+    ]
+
+
+def save(trials: list[dict[str, Any]], storage: str, name: str) -> None:
+    """Write trials as a study in an Optuna storage, such as ``sqlite:///optuna.db``."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(storage=storage, study_name=name, direction="maximize")
+    study.add_trials(
+        optuna.trial.create_trial(
+            state=TrialState[trial["state"]],
+            value=trial["score"],
+            params=trial["params"],
+            distributions={k: json_to_distribution(v) for k, v in trial["distributions"].items()},
+            intermediate_values=dict(enumerate(trial["running"], 1)),
+            user_attrs={**trial["settings"], "n_features": trial["n_features"]},
+        )
+        for trial in trials
+    )
