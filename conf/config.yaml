@@ -1,0 +1,26 @@
+defaults:
+  - ../params@_global_
+  - dataset: ionosphere
+  - search: ranker  # a selector's file names its usual search instead
+  - selector: cfs
+  - learner: nb
+  - tuning: none
+  - _self_
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+protocol: nested     # or `paper`: select on all rows, which is optimistic
+metric: accuracy     # of the gain, wrappers and tuning: any scikit-learn scorer, or `cost`
+cost: null           # {actual: {predicted: cost}} by class name, or `inverse_frequency`
+least_cost: false    # predict the class of least expected cost
+n_jobs: -1
+experiment: Default  # in MLflow
+log_model: true
+register: null       # a name for the model in MLflow's registry
+
+hydra:
+  output_subdir: null  # MLflow keeps the record
+  run:
+    dir: .
+  job:
+    chdir: false

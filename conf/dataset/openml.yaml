@@ -1,0 +1,9 @@
+# A table from OpenML, by its id. This uses the network once.
+_target_: fslab.data.dataset.fetch_openml_dataset
+id: ???
+target: null
+drop: []
+types: null
+group: null
+time: null
+max_rows: null

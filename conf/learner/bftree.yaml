@@ -1,0 +1,3 @@
+# A best-first tree, pruned by cross-validation.
+_target_: fslab.learners.BFTree
+random_state: ${seed}

@@ -1,0 +1,3 @@
+# An unpruned tree on discretised columns.
+_target_: fslab.learners.ID3
+unclassified: false

@@ -1,0 +1,3 @@
+# Nearest neighbours.
+_target_: fslab.learners.KNN
+n_neighbors: 1  # or `sqrt`

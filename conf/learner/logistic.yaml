@@ -1,0 +1,6 @@
+# scikit-learn's logistic regression, on standardised columns.
+_target_: fslab.learners.Encoded
+estimator:
+  _target_: sklearn.linear_model.LogisticRegression
+  C: 1.0
+  max_iter: 1000

@@ -1,0 +1,2 @@
+# A multilayer perceptron with Weka's defaults.
+_target_: fslab.learners.MLP

@@ -1,0 +1,2 @@
+# The best rule on one feature.
+_target_: fslab.learners.OneR

@@ -1,0 +1,2 @@
+# Rules from partial C4.5 trees.
+_target_: fslab.learners.PART

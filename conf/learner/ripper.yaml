@@ -1,0 +1,3 @@
+# RIPPER, which is Weka's JRip.
+_target_: fslab.learners.RIPPER
+random_state: ${seed}

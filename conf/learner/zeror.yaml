@@ -1,0 +1,2 @@
+# The majority class.
+_target_: fslab.learners.ZeroR

@@ -1,0 +1,2 @@
+# Every subset, smallest first.
+_target_: fslab.selection.Exhaustive

@@ -1,0 +1,1 @@
+# For selector=none, which searches nothing.

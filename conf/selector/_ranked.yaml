@@ -1,0 +1,5 @@
+# What every ranking selector has.
+margin: auto       # keep what scores above this; auto is each column's chance level
+k: null            # or keep this many
+space:
+  margin: observed

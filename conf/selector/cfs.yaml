@@ -1,0 +1,8 @@
+# Correlated with the class, and not with each other.
+defaults:
+  - _subset
+  - _self_
+  - override /search@_global_.search: best_first
+evaluator:
+  _target_: fslab.selection.CFS
+  locally_predictive: true

@@ -1,0 +1,5 @@
+# Conditional mutual information maximisation.
+_target_: fslab.selection.CMIM
+k: 10
+space:
+  k: {low: 1, high: 100, log: true}

@@ -1,0 +1,5 @@
+# The fast correlation-based filter.
+_target_: fslab.selection.FCBF
+margin: auto
+space:
+  margin: {low: 0.0001, high: 0.3, log: true}

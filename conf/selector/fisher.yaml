@@ -1,0 +1,5 @@
+# Fisher's score.
+defaults: [_ranked, _self_]
+_target_: fslab.selection.RankSelector
+method: fisher
+rank_order: false

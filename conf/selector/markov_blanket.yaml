@@ -1,0 +1,2 @@
+# The Markov blanket of the class.
+_target_: fslab.selection.MarkovBlanket

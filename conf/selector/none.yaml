@@ -1,0 +1,4 @@
+# All features.
+defaults:
+  - override /search@_global_.search: none
+_target_: fslab.selection.KeepAll

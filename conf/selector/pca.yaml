@@ -1,0 +1,3 @@
+# Principal components of the standardised columns.
+_target_: fslab.selection.PCA
+variance: 0.95

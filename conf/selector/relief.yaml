@@ -1,0 +1,5 @@
+# Orange's Relief, dropping the worst feature until all clear the margin.
+defaults: [_ranked, _self_]
+_target_: fslab.selection.RankSelector
+method: relief
+rank_order: false

@@ -1,0 +1,3 @@
+# The small grid that params.yaml describes.
+grids:
+  - ${grid}

@@ -1,0 +1,15 @@
+# Khan and Quadri: Relief with a margin, for three learners.
+paper: khan
+set: [log_model=false]
+rules:
+  - when: {selector: relief}
+    set: [selector.rank_order=true]
+  - when: {learner: knn}
+    set: [learner.n_neighbors=sqrt]
+    note: "Substitute learner: √n neighbours as in Orange, but unweighted."
+  - when: {learner: nb}
+    note: "Substitute learner: Weka's naive Bayes, not Orange's."
+  - when: {learner: rf}
+    note: "Substitute learner: scikit-learn's forest, not Orange's."
+  - when: {dataset: [adult-sample, credit-a]}
+    note: "Substitute data: the paper's file is unidentified."

@@ -1,0 +1,8 @@
+# Ozturk: wrappers and principal components for rule and tree learners.
+paper: ozturk
+set: [log_model=false]
+rules:
+  - when: {learner: rf}
+    note: "Substitute learner: scikit-learn's forest, not Weka's."
+  - when: {selector: wrapper, learner: [ripper, bftree], dataset: [ionosphere, sonar]}
+    profile: full

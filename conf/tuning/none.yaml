@@ -1,0 +1,1 @@
+# Use the settings as they are.

@@ -1,0 +1,118 @@
+"""Where the configs are, and how Hydra composes them. This module imports nothing slow."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+
+from fslab.errors import InputError, unknown
+from fslab.experiment.job import GROUPS, Job
+
+PACKAGE = Path(__file__).parents[1]
+#: A wheel has the configs inside the package; a checkout has them at its root.
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+
+#: Keys whose value is one piece of the user's text, which need not follow Hydra's grammar.
+_TEXT_KEYS = tuple(f"dataset.{key}" for key in ("path", "test", "target", "group", "time", "sheet"))
+
+
+def folders() -> list[Path]:
+    """The package's configs, and the user's own in ./conf."""
+    own = Path("conf").resolve()
+    return [CONF, own] if own.is_dir() and own != CONF.resolve() else [CONF]
+
+
+def files(group: str) -> dict[str, Path]:
+    """A config group's files, by name."""
+    found = (path for folder in reversed(folders()) for path in (folder / group).glob("[!_]*.yaml"))
+    return dict(sorted({path.stem: path for path in found}.items()))
+
+
+@cache
+def builtin_datasets() -> list[str]:
+    """The built-in tables' names. Calling this makes each a choice of the group ``dataset``."""
+    paths = (PACKAGE / "data" / "builtin").glob("*.arff.gz")
+    names = sorted(path.name.removesuffix(".arff.gz") for path in paths)
+    for name in names:
+        node = {"defaults": ["file", "_self_"], "path": name}
+        ConfigStore.instance().store(name, node, group="dataset")
+    return names
+
+
+def choices(group: str) -> list[str]:
+    return [*files(group), *(builtin_datasets() if group == "dataset" else ())]
+
+
+def quoted(text: str) -> str:
+    """Text as a value in an override, whatever characters it has."""
+    return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
+
+
+def checked(overrides: Iterable[str]) -> list[str]:
+    """The overrides as Hydra needs them, once it is sure that they parse and name real configs."""
+    parser, result = OverridesParser.create(), []
+    builtin_datasets()
+    for override in overrides:
+        key, _, value = override.partition("=")
+        try:
+            parsed = parser.parse_override(override)
+        except HydraException:
+            if key not in _TEXT_KEYS:
+                hint = "Write KEY=VALUE, with quotes around text that has special characters."
+                raise InputError(f"Cannot understand the setting {key!r}. {hint}") from None
+            parsed = parser.parse_override(override := f"{key}={quoted(value)}")
+        if key in GROUPS and (parsed.is_choice_sweep() or not parsed.is_sweep_override()):
+            for name in parsed.sweep_string_iterator() if parsed.is_choice_sweep() else [value]:
+                if name.strip("'\"") not in choices(key):
+                    raise unknown(key, name, choices(key))
+        result.append(override)
+    return result
+
+
+def search_path() -> list[str]:
+    """The override that lets Hydra find the user's own configs."""
+    return [f"hydra.searchpath=[{quoted(f'file://{folder}')}]" for folder in folders()[1:]]
+
+
+def params() -> Any:
+    """The contents of params.yaml."""
+    return OmegaConf.load(CONF.parent / "params.yaml")
+
+
+def compose(overrides: Sequence[str]) -> Job:
+    """The job that ``fslab run`` makes of these overrides."""
+    return Composer()(overrides)
+
+
+class Composer:
+    """Composes many jobs quickly, by asking Hydra once for each dataset, method and learner."""
+
+    _PARTS = (("dataset",), ("selector", "search", "tuning"), ("learner",))
+
+    def __init__(self) -> None:
+        self._composed: dict[tuple[str, ...], tuple[dict[str, Any], dict[str, str]]] = {}
+
+    def __call__(self, overrides: Sequence[str]) -> Job:
+        rest = [each for each in overrides if Job.section(each) not in GROUPS]
+        config, chosen = map(dict, self._ask(rest))
+        for part in self._PARTS:
+            own_config, own_chosen = self._ask([e for e in overrides if Job.section(e) in part])
+            config |= {group: own_config.get(group, {}) for group in part}
+            chosen |= {group: own_chosen[group] for group in part}
+        return Job.resolve(config, chosen, overrides)
+
+    def _ask(self, overrides: list[str]) -> Any:
+        if (key := tuple(overrides)) not in self._composed:
+            arguments = checked(overrides) + search_path()
+            with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+                composed = hydra.compose("config", arguments, return_hydra_config=True)
+            config: Any = OmegaConf.to_container(composed)
+            self._composed[key] = config, config.pop("hydra")["runtime"]["choices"]
+        return self._composed[key]

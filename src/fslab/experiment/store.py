@@ -1,0 +1,174 @@
+"""The MLflow store: opening it safely, and reading runs from it."""
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import mlflow
+import pandas as pd
+from filelock import FileLock
+from mlflow.exceptions import MlflowException
+
+from fslab.errors import InputError, explain, redact, require
+from fslab.experiment.location import Location
+
+#: Marks the runs of a study with the code and shared settings that made them.
+SETUP_TAG = "fslab.setup"
+
+#: Where MLflow's database holds absolute paths.
+_PATH_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "storage_location"),
+    ("model_versions", "source"),
+)
+
+
+class Store:
+    """The store that ``MLFLOW_TRACKING_URI`` names, or else mlflow.db and mlruns/ here.
+
+    Parameters
+    ----------
+    create : bool
+        Whether to make the default store if there is none.
+    """
+
+    def __init__(self, *, create: bool = False) -> None:
+        self.location = where = Location.current()
+        where.require_reachable()
+        require(
+            create or not where.is_default or where.database.exists(),
+            f"There are no runs here: {where.database} does not exist.",
+        )
+        mlflow.set_tracking_uri(where.uri)
+        self._experiments: dict[str, str] = {}
+        try:
+            with self.lock():
+                if where.is_default and not where.database.exists():
+                    _create_database(where.database)
+                self.client = mlflow.MlflowClient(where.uri)
+                self.client.search_experiments(max_results=1)
+                self._relocate()
+        except Exception as error:
+            message = f"Cannot open the MLflow store {redact(where.uri)}. {explain(error)}"
+            raise InputError(message) from error
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held around the writes in which MLflow's concurrent processes collide."""
+        with FileLock(self.location.lock_file):
+            yield
+
+    def experiment_id(self, name: str) -> str:
+        """The experiment's id. It is created if need be."""
+        if name not in self._experiments:
+            with self.lock():
+                if (found := self.client.get_experiment_by_name(name)) is None:
+                    found = self.client.get_experiment(self.client.create_experiment(name))
+                    self._relocate()
+                require(
+                    found.lifecycle_stage == "active",
+                    f"The experiment {name!r} was deleted: restore it, or run `mlflow gc`.",
+                )
+                if "mlflow.experimentKind" not in found.tags:  # or the UI opens on its LLM pages
+                    kind = "mlflow.experimentKind", "custom_model_development"
+                    self.client.set_experiment_tag(found.experiment_id, *kind)
+            self._experiments[name] = found.experiment_id
+        return self._experiments[name]
+
+    def experiment_names(self) -> list[str]:
+        return sorted(each.name for each in self.client.search_experiments())
+
+    def runs(self, experiment: str, status: str = "FINISHED") -> pd.DataFrame:
+        """fslab's runs in an experiment, oldest first; for a study, those of its latest set-up.
+
+        The columns are ``run_id``, each metric, each param (``param.NAME`` where a metric has
+        the name too), and each ``fslab.`` tag as ``tag.NAME``.
+        """
+        found, rows, page = self.client.get_experiment_by_name(experiment), [], None
+        while found:
+            page = self.client.search_runs(
+                [found.experiment_id],
+                f"attributes.status = '{status}'",
+                max_results=5000,
+                order_by=["attributes.end_time ASC"],
+                page_token=page and page.token,
+            )
+            setup = found.tags.get(SETUP_TAG)
+            rows += [
+                _flat(run)
+                for run in page
+                if "fslab.version" in run.data.tags and run.data.tags.get(SETUP_TAG, setup) == setup
+            ]
+            if not page.token:
+                break
+        return pd.DataFrame(rows)
+
+    def get_run(self, run_id: str) -> Any:
+        try:
+            return self.client.get_run(run_id)
+        except MlflowException:
+            raise InputError(f"There is no run {run_id!r} in this store.") from None
+
+    def read_json(self, run_id: str, name: str) -> Any:
+        """One of a run's artifacts, such as ``selection.json``."""
+        return json.loads(
+            mlflow.artifacts.load_text(f"{self.get_run(run_id).info.artifact_uri}/{name}")
+        )
+
+    def _relocate(self) -> None:
+        """Point the database at the mlruns/ beside it, after the folder was moved or copied."""
+        if not self.location.is_default:
+            return
+        root = self.location.root / "mlruns"
+        with closing(sqlite3.connect(self.location.database, timeout=60)) as database, database:
+            query = "SELECT experiment_id, artifact_location FROM experiments"
+            for number, old in database.execute(query).fetchall():
+                new = root / str(number)
+                standard = re.fullmatch(rf"(?:file://)?((?!\w+://).*[/\\]mlruns[/\\]{number})", old)
+                if (
+                    standard
+                    and standard[1] != str(new)
+                    and (new.exists() or not Path(standard[1]).exists())
+                ):
+                    _replace_prefix(database, old, str(new))
+
+
+def _replace_prefix(database: sqlite3.Connection, old: str, new: str) -> None:
+    for table, column in _PATH_COLUMNS:
+        database.execute(
+            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
+            f" WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",
+            {"old": old, "new": new},
+        )
+
+
+def _create_database(path: Path) -> None:
+    """Build it aside and move it in: migrations that are cut short leave a broken database."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+    try:
+        mlflow.MlflowClient(f"sqlite:///{draft.as_posix()}").search_experiments(max_results=1)
+        with closing(sqlite3.connect(draft)) as source:
+            copy = draft.with_suffix(".copy")  # MLflow keeps the draft open
+            source.execute("VACUUM INTO ?", [str(copy)])
+        copy.replace(path)
+    finally:
+        for leftover in path.parent.glob(f"{path.name}.{os.getpid()}.*"):
+            leftover.unlink(missing_ok=True)
+
+
+def _flat(run: Any) -> dict[str, Any]:
+    data = run.data
+    params = {
+        f"param.{k}" if k == "cost" or k in data.metrics else k: v for k, v in data.params.items()
+    }
+    tags = {
+        f"tag.{k.removeprefix('fslab.')}": v for k, v in data.tags.items() if k.startswith("fslab.")
+    }
+    return {"run_id": run.info.run_id, **params, **tags, **data.metrics}

@@ -1,0 +1,160 @@
+"""Run a study's cells on all cores, or on a cluster.
+
+Workers only compute. The process that started the study logs each result as it arrives, so a
+worker that dies and is replaced can neither lose a cell nor log it twice.
+"""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from fslab.data.dataset import Dataset
+from fslab.errors import InputError, explain
+from fslab.experiment import config
+from fslab.experiment.build import build_dataset
+from fslab.experiment.cells import Cell, Study
+from fslab.experiment.fingerprint import code_digest, digest, fingerprint
+from fslab.experiment.job import Job
+from fslab.experiment.run import baseline_key, selection_key
+from fslab.experiment.store import SETUP_TAG, Store
+from fslab.experiment.tracking import log_result, tracked
+from fslab.experiment.worker import Outcome, Task, compute_baseline, compute_cells
+from fslab.progress import progress
+
+log = logging.getLogger("fslab")
+
+
+class StudyRunner:
+    """Runs the cells of a study that are not done yet, on joblib's current backend.
+
+    Parameters
+    ----------
+    overrides : list of str
+        For every cell.
+    data : Path, optional
+        A folder with copies of the built-in tables, to read instead of the package's.
+    download : bool
+        Whether to run cells whose table is on the network.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        store: Store,
+        overrides: Sequence[str] = (),
+        *,
+        data: Path | None = None,
+        download: bool = False,
+    ) -> None:
+        self._study, self._store, self._overrides = study, store, tuple(overrides)
+        self._data, self._download = data, download
+        self._compose = config.Composer()
+        self._common = self._compose(overrides)
+        self._setup = digest(code_digest(), self._common.digest())
+        self._datasets: dict[str, Dataset | InputError] = {}
+        self._wanted: list[str] = []
+        self._tally: Counter[str] = Counter()
+
+    def run(self, profile: str) -> Counter[str]:
+        """Count the cells that ``finished``, ``failed``, were ``done before`` or ``skipped``."""
+        cells = self._study.cells(profile)
+        jobs = [self._job(cell) for cell in cells]  # a mistake in any cell shows before the work
+        store, name = self._store, self._study.name
+        store.client.set_experiment_tag(store.experiment_id(name), SETUP_TAG, self._setup)
+        for orphan in store.runs(name, "RUNNING").to_dict("records"):
+            if isinstance(orphan.get("tag.cell"), str):
+                store.client.set_terminated(orphan["run_id"], "KILLED")
+        done = set(store.runs(name).get("tag.fingerprint", ()))
+        tasks = [
+            task for pair in zip(cells, jobs, strict=True) if (task := self._task(*pair, done))
+        ]
+        log.info(f"{name}: {len(tasks)} of {len(cells)} cells to run.")
+        self._compute(tasks)
+        return self._tally
+
+    def results(self) -> pd.DataFrame:
+        """The finished runs of the cells that ``run`` was asked for, in the cells' order."""
+        runs = self._store.runs(self._study.name)
+        if "tag.fingerprint" not in runs:
+            return pd.DataFrame()
+        runs = runs.drop_duplicates("tag.fingerprint", keep="last").set_index("tag.fingerprint")
+        return runs.loc[[each for each in self._wanted if each in runs.index]].reset_index()
+
+    def _job(self, cell: Cell) -> Job:
+        job = self._compose([*cell.overrides, *self._overrides])
+        settings = job.settings | {"experiment": self._study.name}
+        if self._data and job.chosen["dataset"] in config.builtin_datasets():
+            path = self._data / f"{job.chosen['dataset']}.arff.gz"
+            settings["dataset"] = settings["dataset"] | {"path": str(path)}
+        return replace(job, settings=settings)
+
+    def _task(self, cell: Cell, job: Job, done: set[str]) -> Task | None:
+        """The cell's work, or None once it is clear that there is none."""
+        source = job.settings["dataset"]
+        remote = "://" in str(source.get("path")) or job.chosen["dataset"] == "openml"
+        if job.misfit or (remote and not self._download):
+            log.info(f"Skipped: {job.misfit or f'{job.table} needs the network; pass --download'}.")
+            self._tally["skipped"] += 1
+            return None
+        if (key := repr(source)) not in self._datasets:
+            try:
+                self._datasets[key] = build_dataset(job)
+            except InputError as error:
+                self._datasets[key] = error
+        dataset, tags = self._datasets[key], {SETUP_TAG: self._setup, "fslab.cell": cell.key}
+        if isinstance(dataset, InputError):
+            self._fail(job, tags, dataset)
+            return None
+        tags["fslab.fingerprint"] = mark = digest(fingerprint(job, dataset), cell.key)
+        self._wanted.append(mark)
+        if mark in done:
+            self._tally["done before"] += 1
+            return None
+        return Task(job, dataset, tags)
+
+    def _compute(self, tasks: list[Task]) -> None:
+        """First each different baseline; then the cells, together where they share a selection."""
+        keys = [baseline_key(task.job, task.dataset) for task in tasks]
+        examples = dict(zip(keys, tasks, strict=True))
+        batches = defaultdict(list)
+        for number, task in enumerate(tasks):
+            batches[selection_key(task.job, task.dataset)].append(number)
+        n_jobs = self._common.settings["n_jobs"] if len(tasks) > 1 else 1
+        # Arrays are sent whole: a read-only memory map would make numba compile everything again.
+        parallel = Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None, batch_size=1)
+        with parallel, progress(self._study.name, len(examples) + len(tasks), "cells") as advance:
+            baselines = {}
+            for found in parallel(delayed(compute_baseline)(task) for task in examples.values()):
+                baselines.update(found)
+                advance(1)
+            work = (
+                delayed(compute_cells)(
+                    {number: tasks[number] for number in batch},
+                    {keys[n]: baselines[keys[n]] for n in batch if keys[n] in baselines},
+                )
+                for batch in batches.values()
+            )
+            for outcomes in parallel(work):
+                for outcome in outcomes:
+                    self._log(tasks[outcome.number], outcome)
+                    advance(1)
+
+    def _log(self, task: Task, outcome: Outcome) -> None:
+        if isinstance(outcome.result, Exception):
+            self._fail(task.job, task.tags, outcome.result)
+            return
+        with tracked(self._store, task.job, task.tags, outcome.seconds) as run_id:
+            log_result(self._store, run_id, task.job, task.dataset, outcome.result)
+        self._tally["finished"] += 1
+
+    def _fail(self, job: Job, tags: dict[str, str], error: Exception) -> None:
+        log.error(f"{job.name} failed: {explain(error)}")
+        with suppress(type(error)), tracked(self._store, job, tags):
+            raise error
+        self._tally["failed"] += 1
