@@ -1,0 +1,5 @@
+import sys
+
+from fslab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,66 @@
+"""The ``fslab`` command. Each subcommand is a module here with ``main(argv)``, imported on use."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from fslab import __version__
+from fslab.cli.console import start_logging
+from fslab.errors import explain
+
+COMMANDS = {
+    "run": "run one job, or with -m a sweep of them",
+    "study": "run a grid from conf/study/, in parallel and resumably",
+    "report": "turn tracked runs into an HTML page and CSV tables",
+    "recommend": "rank selector, search and learner plans for a table",
+    "knowledge": "build the recommender's knowledge base, or add your runs to it",
+    "predict": "predict a file's rows with a run's model",
+    "reduce": "write a file with only a run's features",
+    "register": "give a run's model a name in MLflow's registry",
+    "ui": "open the MLflow UI on this store",
+    "list": "show the datasets, selectors, searches, learners and studies",
+    "datasets": "copy the built-in tables to a folder",
+}
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. FSLAB_DEBUG=1 shows tracebacks."""
+    parser = argparse.ArgumentParser(
+        prog="fslab",
+        usage="fslab COMMAND [ARGS]",
+        description="Which features, chosen how, for which learner, and is the gain real?",
+        epilog="commands:\n"
+        + "\n".join(f"  {name:<10} {text}" for name, text in COMMANDS.items())
+        + "\n\nexample:\n  fslab run -m selector=cfs,ig learner=nb,rf",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"fslab {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
+    words = sys.argv[1:] if argv is None else argv
+    command = parser.parse_args(words[:1] or ["--help"]).command
+
+    start_logging()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return import_module(f"fslab.cli.{command}").main(words[1:]) or 0
+    except KeyboardInterrupt:
+        print("\nInterrupted. Finished runs are kept.", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if os.environ.get("FSLAB_DEBUG"):
+            raise
+        print(f"Error: {explain(error)}", file=sys.stderr)
+        return 1
+
+
+def parser_for(command: str) -> argparse.ArgumentParser:
+    text = COMMANDS[command]
+    return argparse.ArgumentParser(f"fslab {command}", description=f"{text[0].upper()}{text[1:]}.")

@@ -1,0 +1,36 @@
+"""``fslab list``."""
+
+import textwrap
+from collections.abc import Sequence
+
+from fslab.cli import parser_for
+from fslab.experiment import config
+
+_GROUPS = {
+    "datasets": "dataset",
+    "selectors": "selector",
+    "searches": "search",
+    "learners": "learner",
+    "tuning": "tuning",
+    "studies": "study",
+}
+
+
+def main(argv: Sequence[str]) -> None:
+    parser = parser_for("list")
+    parser.add_argument("what", nargs="?", choices=_GROUPS, help="default: all")
+    what = parser.parse_args(argv).what
+    for title in [what] if what else _GROUPS:
+        group = _GROUPS[title]
+        print(f"{title} ({'fslab study NAME' if group == 'study' else f'{group}=NAME'})")
+        for name, path in config.files(group).items():
+            first = path.read_text(encoding="utf-8").partition("\n")[0]
+            print(f"  {name:<16}{first[1:] if first.startswith('#') else ''}".rstrip())
+        if group == "dataset":
+            names = "built in: " + ", ".join(config.builtin_datasets())
+            print(
+                textwrap.fill(
+                    names, 98, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+                )
+            )
+        print()

@@ -1,0 +1,17 @@
+"""``fslab register``."""
+
+from collections.abc import Sequence
+
+from fslab.cli import parser_for
+
+
+def main(argv: Sequence[str]) -> None:
+    parser = parser_for("register")
+    parser.add_argument("run_id")
+    parser.add_argument("name")
+    args = parser.parse_args(argv)
+
+    from fslab.experiment.models import register
+    from fslab.experiment.store import Store
+
+    print(f"Registered as {register(Store(), args.run_id, args.name)}")

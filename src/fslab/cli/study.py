@@ -1,0 +1,59 @@
+"""``fslab study``."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fslab.cli import parser_for
+from fslab.errors import InputError, redact
+from fslab.experiment import config
+from fslab.experiment.cells import PROFILES, Study
+
+#: Seconds to wait for a scheduler, and for its first worker.
+_CLUSTER_PATIENCE = 10
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = parser_for("study")
+    parser.add_argument("name", help="a file in conf/study/; `fslab list` shows them")
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="for every cell")
+    parser.add_argument("--profile", choices=PROFILES, help="default: as in params.yaml")
+    parser.add_argument("--data", type=Path, help="read the built-in tables from this folder")
+    parser.add_argument("--download", action="store_true", help="also run cells that need a URL")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    parser.add_argument("--output", type=Path, default=Path("reports"), help="default: reports")
+    args = parser.parse_intermixed_args(argv)
+    study, overrides = Study(args.name), config.checked(args.overrides)
+
+    from fslab.experiment.store import Store
+    from fslab.experiment.study import StudyRunner
+    from fslab.report.study_files import write_study_files
+
+    store = Store(create=True)
+    runner = StudyRunner(study, store, overrides, data=args.data, download=args.download)
+    with _backend(args.scheduler):
+        tally = runner.run(args.profile or config.params().profile)
+    print(f"{study.name}: " + ", ".join(f"{count} {state}" for state, count in tally.items()) + ".")
+    for path in write_study_files(study, runner.results(), args.output):
+        print(f"Wrote {path}")
+    print(f"Read the results: fslab report {study.name}")
+    return int(tally["failed"] > 0)
+
+
+@contextmanager
+def _backend(scheduler: str | None) -> Iterator[None]:
+    if scheduler is None:
+        yield
+        return
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs fslab's extra `dask`: pip install '.[dask]'") from None
+    try:
+        client = Client(scheduler, timeout=_CLUSTER_PATIENCE)
+    except OSError:
+        raise InputError(f"The Dask scheduler {redact(scheduler)} does not answer.") from None
+    with client, parallel_config(backend="dask", wait_for_workers_timeout=_CLUSTER_PATIENCE):
+        yield

@@ -1,0 +1,10 @@
+"""``python -m src.stage ARGS`` is ``fslab ARGS`` on the code of this checkout, for DVC."""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    sys.path.insert(0, str(Path(__file__).parent))
+    from fslab.cli import main
+
+    sys.exit(main())
