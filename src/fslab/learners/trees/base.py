@@ -1,6 +1,7 @@
 """What tree learners share: predicting with a flat tree, and showing it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -16,6 +17,8 @@ _MOST_NAMED = 10
 
 class TreeLearner(ReadableLearner, WeightedLearner):
     """A learner whose model is a ``Tree``. A subclass writes ``_learn``."""
+
+    model_: Any
 
     @property
     def _tree(self) -> Tree:
@@ -92,6 +95,7 @@ class TreeLearner(ReadableLearner, WeightedLearner):
 
 def either_side(name: str, threshold: float) -> tuple[str, str]:
     """The conditions that a column is at most a threshold, and that it is above."""
+    threshold += 0.0  # -0.0 would print its sign
     return f"{name} <= {threshold:.12g}", f"{name} > {threshold:.12g}"
 
 

@@ -23,20 +23,23 @@ from fslab.learners.trees.workspace import (
     weigh,
 )
 
+#: The list that holds a node's rows in no particular order.
+_UNSORTED = 0
+
 
 @inline_kernel
 def find_test(work: Workspace, node: int) -> bool:
     """Give a growing node its best test, unless it is to be a leaf."""
     if not may_split(work.nodes[node], work.state[0].min_leaf):
         return False
-    n_candidates = work.state[0].n_candidates
-    merge_missing(work, node, 0, n_candidates)
-    rate_columns(work, work.scratch, node, 0, n_candidates)
+    candidates = work.candidates[: work.state[0].n_candidates]
+    merge_missing(work, node, candidates)
+    rate_columns(work, work.scratch, node, candidates)
     return choose_test(work, node)
 
 
 @inline_kernel
-def branch_out(work: Workspace, node: int, by_entropy: bool) -> bool:
+def branch_out(work: Workspace, node: int) -> bool:
     """Make the children of a node's test and deal them its rows. False if room ran out.
 
     If the node had children, the new ones take over their tests and the old ones stay intact.
@@ -56,7 +59,7 @@ def branch_out(work: Workspace, node: int, by_entropy: bool) -> bool:
     first, n_children = tree.first_child[node], tree.n_children[node]
     for child in range(first, first + n_children):
         each = work.nodes[child]
-        if not by_entropy:
+        if not state.by_entropy:
             each.rank = each.weight
         elif each.weight > state.min_leaf - EPSILON:
             each.rank = total_entropy(tree.counts[child]) / each.weight
@@ -76,32 +79,32 @@ def branch_out(work: Workspace, node: int, by_entropy: bool) -> bool:
         position += size
     work.offsets[n_branches] = 0
 
-    _deal(work, work.scratch, record, n_branches, 0)
+    _deal(work, work.scratch, record, n_branches, int(_UNSORTED))
     for at in range(record.held_at, record.held_at + record.n_missing):
-        work.held_weights[at] = work.weights[work.held[0, at]]
+        work.held_weights[at] = work.weights[work.held[_UNSORTED, at]]
     return True
 
 
 @inline_kernel
-def deal_sorted(work: Workspace, scratch: Scratch, node: int, first: int, last: int) -> None:
+def deal_sorted(work: Workspace, scratch: Scratch, node: int, candidates: np.ndarray) -> None:
     """After ``branch_out``, deal the sorted lists of some candidates, if a child will use them."""
     needed, first_child = False, work.tree.first_child[node]
     for child in range(first_child, first_child + work.tree.n_children[node]):
         needed |= may_split(work.nodes[child], work.state[0].min_leaf)
     if needed:
-        for candidate in work.candidates[first:last]:
+        for candidate in candidates:
             if candidate.list:
                 _deal(work, scratch, work.nodes[node], _n_branches(work, node), candidate.list)
 
 
 @inline_kernel
-def merge_missing(work: Workspace, node: int, first: int, last: int) -> None:
+def merge_missing(work: Workspace, node: int, candidates: np.ndarray) -> None:
     """Complete some candidates' sorted lists with the rows that lack the parent's column."""
     record = work.nodes[node]
     if record.parent == NONE or work.nodes[record.parent].n_missing == 0:
         return
     parent = work.nodes[record.parent]
-    for candidate in work.candidates[first:last]:
+    for candidate in candidates:
         if candidate.list:
             rows = work.lists[candidate.list][record.start : record.stop]
             values = work.data.values[candidate.column]
@@ -128,9 +131,9 @@ def step(work: Workspace, node: int, descend: bool) -> tuple[int, bool]:
         return parent, False
     held_at, n_missing = work.nodes[parent].held_at, work.nodes[parent].n_missing
     if n_missing:
-        missing = work.held[0][held_at : held_at + n_missing]
+        missing = work.held[_UNSORTED][held_at : held_at + n_missing]
         if not descend:
-            rows, n_own = work.lists[0][record.start : record.stop], 0
+            rows, n_own = work.lists[_UNSORTED][record.start : record.stop], 0
             values = work.data.values[work.tree.column[parent]]
             for row in rows:
                 rows[n_own] = row
@@ -157,7 +160,7 @@ def _tally_branches(work: Workspace, node: int) -> int:
     n_branches, nominal = _n_branches(work, node), np.isnan(threshold)
     for branch in range(n_branches + 1):
         sizes[branch] = 0
-    for row in work.lists[0][record.start : record.stop]:
+    for row in work.lists[_UNSORTED][record.start : record.stop]:
         if nominal:
             taken = nominal_branch(values[row], n_branches)
         else:
@@ -172,7 +175,7 @@ def _tally_branches(work: Workspace, node: int) -> int:
 def _make_children(work: Workspace, node: int, n_branches: int) -> None:
     """Turn the tally into nodes, and clear it. Each child's ``stop`` is its number of own rows."""
     tree, record, tally = work.tree, work.nodes[node], work.scratch.tally
-    old = np.int64(tree.first_child[node])
+    old = tree.first_child[node]
     old_stop = old + tree.n_children[node]
     first = child = work.state[0].n_nodes
     known, path = 0.0, extend_hash(record.path, tree.column[node])

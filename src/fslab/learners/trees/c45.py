@@ -11,7 +11,7 @@ from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, m
 from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
 from fslab.learners.trees.pruning import collapse, prune, settle_leaf
 from fslab.learners.trees.splitting import choose_test, may_split, rate_columns
-from fslab.learners.trees.tree import LEAF, NONE, Tree, tree_votes
+from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree, tree_votes
 from fslab.learners.trees.workspace import (
     GROW,
     NEVER,
@@ -91,7 +91,7 @@ class C45(TreeLearner, PessimisticLearner):
 
         begin_fit(work, columns)
         plant_root(work, np.uint64(0))
-        node, stage = _build(work, 0, _UNRATED, large, pruned)
+        node, stage = _build(work, ROOT, _UNRATED, large, pruned)
         while node != NONE:
             on_threads(node, dealing=stage == _DEALT)
             node, stage = _build(work, node, stage, large, pruned)
@@ -136,11 +136,11 @@ def _build(work: Workspace, node: int, stage: int, large: int, pruned: bool) -> 
                 settle_leaf(work, node)
                 record.grown_errors = record.errors
             else:
-                descend = branch_out(work, node, np.bool_(False))
+                descend = branch_out(work, node)
                 if descend and shared:
                     return node, _DEALT
                 if descend and growing:
-                    deal_sorted(work, work.scratch, node, 0, state.n_candidates)
+                    deal_sorted(work, work.scratch, node, work.candidates[: state.n_candidates])
         node, first_visit = step(work, node, descend)
         stage = _UNRATED
     return NONE, stage
@@ -149,11 +149,12 @@ def _build(work: Workspace, node: int, stage: int, large: int, pruned: bool) -> 
 @lean_kernel
 def _work_on(work: Workspace, node: int, dealing: bool, first: int, last: int) -> None:
     """One thread's part in rating a large node, or in dealing its sorted lists."""
+    candidates = work.candidates[first:last]
     if dealing:
-        deal_sorted(work, work.scratch, node, first, last)
+        deal_sorted(work, work.scratch, node, candidates)
     else:
-        merge_missing(work, node, first, last)
-        rate_columns(work, work.scratch, node, first, last)
+        merge_missing(work, node, candidates)
+        rate_columns(work, work.scratch, node, candidates)
 
 
 @kernel
@@ -175,9 +176,9 @@ def _label_subsets(
     for i in range(len(labels)):
         begin_fit(work, columns_of(subsets, i))
         plant_root(work, np.uint64(0))
-        _build(work, np.int64(0), np.int64(_UNRATED), np.int64(NEVER), pruned)
+        _build(work, int(ROOT), int(_UNRATED), int(NEVER), pruned)
         if work.state[0].full:
             return
-        votes = tree_votes(work.tree, work.data.values, test, np.bool_(False))
+        votes = tree_votes(work.tree, work.data.values, test, False)
         for at in range(len(test)):
             labels[i, at] = most_voted(votes[at])

@@ -51,6 +51,8 @@ class ID3(TreeLearner):
     J. R. Quinlan, "Induction of decision trees", Machine Learning 1, 1986.
     """
 
+    model_: BinnedTree
+
     def __init__(self, unclassified: bool = False) -> None:
         self.unclassified = unclassified
 
@@ -107,10 +109,11 @@ def _grow(binned: Binned, columns: np.ndarray) -> tuple[Tree, int]:
     n_rows, n_branches = len(binned.y), 0
     for column in columns:
         n_branches = max(n_branches, binned.n_bins[column] + 1)
-    tree = blank_tree(2 * n_rows, binned.n_classes, np.int64(0))  # every leaf has rows of its own
+    most_nodes = 2 * n_rows + 1  # every leaf has rows of its own
+    tree = blank_tree(most_nodes, binned.n_classes, 0)
     tally, cursors = np.zeros((n_branches, binned.n_classes)), np.empty(n_branches, np.int64)
     rows, buffer = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
-    starts, stops = np.empty(2 * n_rows, np.int64), np.empty(2 * n_rows, np.int64)
+    starts, stops = np.empty(most_nodes, np.int64), np.empty(most_nodes, np.int64)
     for row in range(n_rows):
         rows[row] = row
         tree.counts[0, binned.y[row]] += binned.weights[row]

@@ -15,7 +15,7 @@ from fslab.learners.trees.base import among, either_side
 from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, step
 from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
 from fslab.learners.trees.pruning import as_good, leaf_estimate, settle_leaf, sum_children
-from fslab.learners.trees.tree import LEAF, NONE
+from fslab.learners.trees.tree import LEAF, NONE, ROOT
 from fslab.learners.trees.workspace import (
     Workspace,
     begin_fit,
@@ -24,6 +24,10 @@ from fslab.learners.trees.workspace import (
     lean_kernel,
     plant_root,
 )
+
+#: A long fit leaves its kernel after so many rules, which lets Ctrl-C through.
+_RULES_AT_A_TIME = 16
+_FIRST_RULE = 0
 
 
 class DecisionList(NamedTuple):
@@ -73,14 +77,19 @@ class PART(ReadableLearner, PessimisticLearner):
     ICML, 1998.
     """
 
+    model_: DecisionList
+    _by_entropy = True
+
     def __init__(self, confidence: float = 0.25, min_leaf: int = 2) -> None:
         self.confidence = confidence
         self.min_leaf = min_leaf
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> DecisionList:
         def learn(work: Workspace) -> DecisionList:
-            rules = DecisionList.blank(work)
-            n_rules = _learn_rules(work, columns, rules)
+            rules, n_rules, finished = DecisionList.blank(work), _FIRST_RULE, False
+            begin_fit(work, columns)
+            while not finished:
+                n_rules, finished = _learn_rules(work, rules, n_rules, n_rules + _RULES_AT_A_TIME)
             conditions = (each[: rules.edges[n_rules]].copy() for each in rules[2:])
             edges, counts = rules.edges[: n_rules + 1].copy(), rules.counts[:n_rules].copy()
             return DecisionList(edges, counts, *conditions)
@@ -109,25 +118,27 @@ class PART(ReadableLearner, PessimisticLearner):
 
 
 @lean_kernel
-def _learn_rules(work: Workspace, columns: np.ndarray, rules: DecisionList) -> int:
-    """Write rules until one has no conditions, and return how many there are."""
-    begin_fit(work, columns)
+def _learn_rules(work: Workspace, rules: DecisionList, first: int, stop: int) -> tuple[int, bool]:
+    """Write rules from number ``first`` up to ``stop``, or until one has no conditions.
+
+    Returns how many rules there are, and whether the list is finished.
+    """
     state, path = work.state[0], np.uint64(0)
-    for r in range(len(rules.counts)):
+    for r in range(first, stop):
         plant_root(work, path)
         last = _grow_partial_tree(work)
         if state.full:
-            return 0
+            return r, True
         leaf = _heaviest_leaf(work, last)
-        if rules.edges[r] + work.nodes[leaf].depth > len(rules.column):
-            break
+        if rules.edges[r] + work.nodes[leaf].depth >= len(rules.column):
+            state.full = True
+            return r, True
         _write_rule(work, leaf, rules, r)
-        if leaf == 0:
-            return r + 1
+        if leaf == ROOT:
+            return r + 1, True
         _remove_covered(work, last, rules, r)
         path = extend_hash(work.nodes[leaf].path, NONE)
-    state.full = True
-    return 0
+    return stop, False
 
 
 @inline_kernel
@@ -136,28 +147,28 @@ def _grow_partial_tree(work: Workspace) -> int:
 
     If none does, the root is left as a leaf, and returned.
     """
-    state, node, first_visit = work.state[0], np.int64(0), True
+    state, node, first_visit = work.state[0], int(ROOT), True
     while node != NONE and not state.full:
         descend, record = False, work.nodes[node]
         if first_visit:
-            descend = find_test(work, node) and branch_out(work, node, np.bool_(True))
+            descend = find_test(work, node) and branch_out(work, node)
         else:
             sum_children(work, node)
             if not as_good(leaf_estimate(record, state), record.estimate):
                 return node
         if descend:
-            deal_sorted(work, work.scratch, node, 0, state.n_candidates)
+            deal_sorted(work, work.scratch, node, work.candidates[: state.n_candidates])
         else:
             settle_leaf(work, node)
         node, first_visit = step(work, node, descend)
-    return 0
+    return ROOT
 
 
 @inline_kernel
 def _heaviest_leaf(work: Workspace, last: int) -> int:
     """The heaviest leaf that was built, from ``last`` up to the root. Earlier branches win ties."""
     tree, nodes = work.tree, work.nodes
-    leaf, below, node = last, np.int64(NONE), last
+    leaf, below, node = last, int(NONE), last
     while node != NONE and tree.column[node] != LEAF:
         unbuilt = NONE if below == NONE else nodes[below].next_visited
         while unbuilt != NONE:
@@ -193,11 +204,10 @@ def _write_rule(work: Workspace, leaf: int, rules: DecisionList, r: int) -> None
 @inline_kernel
 def _remove_covered(work: Workspace, last: int, rules: DecisionList, r: int) -> None:
     """Take from each row the part that rule ``r`` covers. The walk stopped at node ``last``."""
-    node = work.nodes[last].parent
-    top = work.nodes[last].held_at if node != NONE else 0
-    for at in range(top - 1, -1, -1):  # undo the divisions of rows, the earliest last
+    # Undo the ancestors' divisions of rows, the earliest last.
+    for at in range(work.nodes[last].held_at - 1, -1, -1):
         work.weights[work.held[0, at]] = work.held_weights[at]
-    for row in work.lists[0][: work.nodes[0].stop]:
+    for row in work.lists[0][: work.nodes[ROOT].stop]:
         left = 1 - _coverage(rules, r, work.data.values, row)
         work.weights[row] = work.weights[row] * left if left > EPSILON else 0.0
 
@@ -219,13 +229,13 @@ def _coverage(rules: DecisionList, r: int, values: np.ndarray, row: int) -> floa
 def _list_votes(
     rules: DecisionList, n_rules: int, values: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    """Class probabilities: each rule votes with the part that it covers of what is left of a row."""
+    """Class probabilities: each rule votes with the part it covers of what is left of a row."""
     n_classes = rules.counts.shape[1]
     votes = np.zeros((len(rows), n_classes))
     for i in range(len(rows)):
         left = 1.0
         for r in range(n_rules):
-            part = _coverage(rules, r, values, np.uint32(rows[i]))
+            part = _coverage(rules, r, values, rows[i])
             if part > 0:
                 total = 0.0
                 for c in range(n_classes):
@@ -243,7 +253,8 @@ def _label_subsets(
     work: Workspace, subsets: Subsets, test: np.ndarray, rules: DecisionList, labels: np.ndarray
 ) -> None:
     for i in range(len(labels)):
-        n_rules = _learn_rules(work, columns_of(subsets, i), rules)
+        begin_fit(work, columns_of(subsets, i))
+        n_rules, _ = _learn_rules(work, rules, int(_FIRST_RULE), len(rules.counts))
         if work.state[0].full:
             return
         votes = _list_votes(rules, n_rules, work.data.values, test)

@@ -25,6 +25,9 @@ class PessimisticLearner(WeightedLearner):
     confidence: float
     min_leaf: int
 
+    #: Whether a node's children are expanded by rising entropy, and not by rising weight.
+    _by_entropy = False
+
     @abstractmethod
     def _label_subsets(
         self, work: Workspace, subsets: Subsets, test: np.ndarray, labels: np.ndarray
@@ -39,7 +42,7 @@ class PessimisticLearner(WeightedLearner):
         require_count("min_leaf", self.min_leaf)
 
     def _fold(self, table: Table, rows: np.ndarray) -> Fold:
-        return Fold(table, rows, self.confidence, self.min_leaf)
+        return Fold(table, rows, self.confidence, self.min_leaf, self._by_entropy)
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -62,7 +65,7 @@ class PessimisticLearner(WeightedLearner):
 
 def fit_in_workspace(fold: Fold, columns: np.ndarray, job: Callable[[Workspace], T]) -> T:
     """Run one fit on the columns."""
-    n_numeric = np.count_nonzero(fold.data.n_levels[columns] == 0)
+    n_numeric = int(np.count_nonzero(fold.data.n_levels[columns] == 0))
     return in_workspace(lambda room: fold.workspace(len(columns), n_numeric, room), job)
 
 

@@ -135,7 +135,7 @@ def _raised_estimate(work: Workspace, node: int, heaviest: int) -> float:
             elif work.tree.column[at] == LEAF:
                 estimate += leaf_estimate(each, state)
             else:
-                descend = branch_out(work, at, np.bool_(False))
+                descend = branch_out(work, at)
         at, first_visit = step(work, at, descend)
     state.n_nodes = top
     return estimate

@@ -30,11 +30,10 @@ def may_split(record: Record, min_leaf: float) -> bool:
 
 
 @inline_kernel
-def rate_columns(work: Workspace, scratch: Scratch, node: int, first: int, last: int) -> None:
-    """Find the gain and gain ratio at a node of the candidates from ``first`` up to ``last``."""
+def rate_columns(work: Workspace, scratch: Scratch, node: int, candidates: np.ndarray) -> None:
+    """Find the gain and gain ratio of some candidates at a node."""
     record, memo, min_leaf = work.nodes[node], work.memo, work.state[0].min_leaf
-    for at in range(first, last):
-        candidate = work.candidates[at]
+    for candidate in candidates:
         candidate.gain = np.nan
         if candidate.spent_at < record.depth:
             continue

@@ -10,6 +10,8 @@ from fslab.jit import kernel
 #: The column of a node that tests nothing.
 LEAF = -1
 
+ROOT = 0
+
 #: In place of a node or an offset that does not exist.
 NONE = -1
 
@@ -41,13 +43,8 @@ class Tree(NamedTuple):
 def blank_tree(n_nodes: int, n_classes: int, n_sides: int) -> Tree:
     """Room for a tree, with every node an empty leaf."""
     links, reals = np.empty((5, n_nodes), INDEX), np.empty((2 + n_classes) * n_nodes)
-    column, first_child, n_children, code, sides_start = (
-        links[0],
-        links[1],
-        links[2],
-        links[3],
-        links[4],
-    )
+    column, first_child, n_children = links[0], links[1], links[2]
+    code, sides_start = links[3], links[4]
     threshold, share = reals[:n_nodes], reals[n_nodes : 2 * n_nodes]
     counts = reals[2 * n_nodes :].reshape(n_nodes, n_classes)
     for at in range(len(reals)):
@@ -64,10 +61,10 @@ def trimmed(tree: Tree, n_nodes: int, n_sides: int = 0) -> Tree:
     return Tree._make([*(each[:n_nodes].copy() for each in tree[:-1]), tree.sides[:n_sides].copy()])
 
 
-@kernel
+@kernel(_nrt=False, forceinline=True)  # counting references would cost more than the test
 def child_for(tree: Tree, node: int, value: float) -> int:
     """The child that a known value leads to, or ``NONE``."""
-    low = np.int64(tree.first_child[node])
+    low = tree.first_child[node]
     if not np.isnan(tree.threshold[node]):
         return low + (value > tree.threshold[node])
     code = int(value)

@@ -12,7 +12,7 @@ import numpy as np
 
 from fslab.data.table import INDEX, Arrays, Table
 from fslab.jit import kernel
-from fslab.learners.trees.tree import LEAF, NONE, Tree
+from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree
 
 #: For kernels that allocate nothing: counting references would cost more than a small node does.
 lean_kernel = kernel(_nrt=False)
@@ -82,6 +82,7 @@ _STATE = _record(
     log_confidence=np.float64,
     z=np.float64,  # the normal deviate of the confidence
     many_values=np.float64,
+    by_entropy=np.bool_,  # whether children are visited by entropy, and not by weight
     n_candidates=np.int64,
     n_nodes=np.int64,
     full=np.bool_,  # whether room ran out, which voids the work
@@ -130,15 +131,18 @@ class Workspace(NamedTuple):
 class Fold:
     """Training rows and settings, from which workspaces are made."""
 
-    def __init__(self, table: Table, rows: np.ndarray, confidence: float, min_leaf: float) -> None:
+    def __init__(
+        self, table: Table, rows: np.ndarray, confidence: float, min_leaf: float, by_entropy: bool
+    ) -> None:
         weights = np.bincount(rows, table.weights[rows], len(table.rows))
         self.data = table.arrays._replace(y=table.y.view(UNSIGNED), weights=weights)
-        self.n_rows = np.count_nonzero(weights)
+        self.n_rows = int(np.count_nonzero(weights))
         counts = np.arange(self.n_rows + 1.0)
         self.terms = counts * np.log2(np.maximum(counts, 1))
         self.n_branches = max(2, int(table.n_levels.max())) + 1
         z, many_values = NormalDist().inv_cdf(1 - confidence), _MANY_VALUES * weights.sum()
-        self.state = np.array([(min_leaf, np.log(confidence), z, many_values, 0, 0, False)], _STATE)
+        settings = min_leaf, np.log(confidence), z, many_values, by_entropy
+        self.state = np.array([(*settings, 0, 0, False)], _STATE)
 
     def scratch(self) -> Scratch:
         return Scratch.allocate(self.n_rows, self.n_branches, self.data.n_classes)
@@ -209,19 +213,18 @@ def _training_range(data: Arrays, column: int) -> float:
 @lean_kernel
 def plant_root(work: Workspace, path: np.uint64) -> None:
     """Start a tree on the rows that have weight. ``path`` is a hash that identifies them."""
-    tree, root, weights = work.tree, work.nodes[0], work.weights
+    tree, root, weights = work.tree, work.nodes[ROOT], work.weights
     for c in range(work.data.n_classes):
-        tree.counts[0, c] = 0.0
+        tree.counts[ROOT, c] = 0.0
     n_rows, whole = 0, True
     for row in range(len(weights)):
         work.lists[0, np.uint64(n_rows)] = row
         n_rows += weights[row] > 0
     for row in work.lists[0][:n_rows]:
-        tree.counts[0, work.data.y[row]] += weights[row]
+        tree.counts[ROOT, work.data.y[row]] += weights[row]
         whole &= weights[row] == np.floor(weights[row])
 
-    for at in range(work.state[0].n_candidates):
-        candidate = work.candidates[at]
+    for candidate in work.candidates[: work.state[0].n_candidates]:
         candidate.spent_at = NEVER
         if candidate.list:
             out, count = work.lists[candidate.list], np.uint64(0)
@@ -229,9 +232,9 @@ def plant_root(work: Workspace, path: np.uint64) -> None:
                 out[count] = row
                 count += np.uint64(weights[UNSIGNED(row)] > 0)
 
-    make_leaf(tree, 0)
-    weigh(tree, root, 0)
-    tree.code[0], tree.share[0] = NONE, 1.0
+    make_leaf(tree, int(ROOT))
+    weigh(tree, root, int(ROOT))
+    tree.code[ROOT], tree.share[ROOT] = NONE, 1.0
     root.parent = root.next_visited = NONE
     root.depth = root.start = root.held_at = 0
     root.stop, root.mode, root.path = n_rows, GROW, path
