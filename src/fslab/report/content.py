@@ -1,0 +1,62 @@
+"""What a page is made of. Every string here is plain text: the template escapes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Prose. The style ``answer`` stands out, and ``note`` is small print."""
+
+    text: str
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Preformatted:
+    """Text whose spacing matters, such as rules."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A frame's columns, without its index.
+
+    Attributes
+    ----------
+    formats : mapping
+        A format spec for each column of floats, such as ``+.1f``. The default is ``.3g``.
+    styles : DataFrame, optional
+        Like `frame`, holding ``better``, ``worse``, ``best`` or nothing for each cell.
+    file : str
+        If given, the whole frame is also written to tables/EXPERIMENT-FILE.csv.
+    """
+
+    frame: pd.DataFrame
+    caption: str = ""
+    formats: Mapping[str, str] = field(default_factory=dict)
+    styles: pd.DataFrame | None = None
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An SVG image, as `fslab.report.drawing.figure` makes it."""
+
+    svg: bytes
+    caption: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """Blocks under a heading. Sections nest, and a collapsed one opens on a click."""
+
+    title: str
+    blocks: Sequence["Block"]
+    collapsed: bool = False
+
+
+Block = Paragraph | Preformatted | Table | Figure | Section
