@@ -23,6 +23,9 @@ from fslab.data.tidying import (
 )
 from fslab.errors import require, require_count, unknown
 
+#: This many distinct labels can be classes however few the rows are.
+_FEW_CLASSES = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -79,7 +82,7 @@ class Dataset:
 
 
 def read_dataset(
-    path: str | os.PathLike,
+    path: str | os.PathLike | Source,
     target: str | None = None,
     *,
     sha256: str | None = None,
@@ -136,16 +139,10 @@ def read_dataset(
             raise unknown("column", name, frame.columns)
     require(target not in roles, f"The target {target!r} cannot also be {roles.get(target)}.")
 
+    found = screen(frame.drop(columns=[target, *roles, *settings.types]))
     label_type = {target: _kind(frame[target].dtype)}
     frame, notes = _labelled(frame, target, source.name, notes)
-    n_classes = frame[target].nunique()
-    require(n_classes > 1, f"The target {target!r} has one class only: {frame[target].iloc[0]!r}.")
-    require(
-        target in settings.types or n_classes <= max(20, len(frame) / 2),
-        f"The target {target!r} has {n_classes:,} distinct values in {len(frame):,} rows, so it "
-        "is continuous or an id, and fslab predicts classes. Name another with dataset.target.",
-    )
-    found = screen(frame.drop(columns=[target, *roles, *settings.types]))
+    n_classes = _count_classes(frame[target], label_type[target], target in settings.types)
     set_aside = roles | found
     features = frame.columns.drop([target, *set_aside])
     require(
@@ -206,7 +203,7 @@ def fetch_openml_dataset(
     wanted = {target, options.get("group"), options.get("time"), *(options.get("types") or ())}
     reasons = dict.fromkeys(ignored, "ignored on OpenML") | dict.fromkeys(ids, ROW_ID)
     reasons = {name: reason for name, reason in reasons.items() if name not in wanted}
-    source: Any = Source(download(about["url"], about["md5"], "md5"), public(about["url"]))
+    source = Source(download(about["url"], about["md5"], "md5"), public(about["url"]))
     drop = [*as_names(options.pop("drop", None)), *reasons]
     dataset = read_dataset(source, target, drop=drop, **options)
     set_aside = dataset.set_aside | reasons
@@ -231,6 +228,20 @@ def _labelled(
         frame = frame[known]
     frame[target] = as_classes(frame[target])
     return frame, notes
+
+
+def _count_classes(y: pd.Series, kind: str, typed: bool) -> int:
+    """The number of classes, which must be several but, unless the user insists, not very many."""
+    n_classes = y.nunique()
+    require(n_classes > 1, f"The target {y.name!r} has one class only: {y.iloc[0]!r}.")
+    most = max(_FEW_CLASSES, len(y) / 2 if kind == NOMINAL else 2 * len(y) ** 0.5)
+    require(
+        n_classes <= most or (typed and kind == NOMINAL),
+        f"The target {y.name!r} has {n_classes:,} distinct values in {len(y):,} rows, so it looks "
+        "continuous or like an id, and fslab predicts classes. Name another with dataset.target, "
+        "or make it nominal in dataset.types.",
+    )
+    return n_classes
 
 
 def _read_test(

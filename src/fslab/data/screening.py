@@ -20,7 +20,7 @@ _PROSE_WORDS = 4
 #: Consecutive numbers that start above 1 could be years or ages, unless there are this many.
 _LONG_COUNT = 200
 _ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uid|key|nr|no\.?)$|^id[\W_]|^(?:index|idx|row|#|unnamed: 0)$"
+    r"(?i:(?:^|[\W_])(?:id|uid|key|nr|no\.?)$|^id[\W_]|^(?:index|idx|row|#|unnamed: 0|unnamed_1)$"
     r"|^(?:row|user|customer|patient|subject|sample|record|case|serial|account|order)"
     r"[\W_]?(?:id|number|num)$)|[a-z](?:Id|ID)$"
 )
@@ -37,12 +37,12 @@ def screen(X: pd.DataFrame) -> dict[str, str]:
     if len(X) < _MIN_ROWS:
         return {}
     numeric = np.array([each == np.float64 for each in X.dtypes.tolist()], bool)
-    # Only a column that starts with distinct whole numbers needs a closer look.
+    # Only a column that starts with differing whole numbers needs a closer look.
     start = np.sort(X.iloc[:_MIN_ROWS, numeric].to_numpy(), axis=0)
-    whole = (start == start.round()).all(axis=0) & (np.diff(start, axis=0) > 0).any(axis=0)
+    whole = ~(np.floor(start) < start).any(axis=0) & (start[1:] > start[:-1]).any(axis=0)
     names = X.columns[numeric][whole]
     numbers = X[names].to_numpy()
-    counting = np.ptp(numbers, axis=0) == len(X) - 1
+    counting = numbers.max(axis=0) == numbers.min(axis=0) + len(X) - 1
     reasons = {
         name: ROW_ID
         for j, name in enumerate(names.tolist())

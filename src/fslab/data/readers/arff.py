@@ -22,6 +22,7 @@ from fslab.data.readers.arff_header import (
     Header,
     quote,
     read_header,
+    split_at_spaces,
     tokenize,
     unquote,
 )
@@ -55,6 +56,7 @@ def read_arff(text: bytes, options: Options) -> Contents:
         missing = ((tokens == "") | texts.isin(options.missing)).to_numpy()
     labels = np.where(missing, np.array(None), texts.to_numpy(object))
     floats = parse_numbers(texts)
+    not_a_number = np.isnan(floats) & (texts.str.lower() != "nan").to_numpy()
 
     columns, text_columns = [], iter(codes)
     for j, attribute in enumerate(attributes):
@@ -65,7 +67,7 @@ def read_arff(text: bytes, options: Options) -> Contents:
         column: Any
         if attribute.kind == NUMERIC:
             column = floats[cells]
-            wrong = np.isnan(column) & (texts.str.lower() != "nan").to_numpy()[cells]
+            wrong = not_a_number[cells]
         elif attribute.kind == DATE:
             column = parse_dates(texts.iloc[cells], attribute.date_format)
             wrong = np.isnat(column)
@@ -164,7 +166,7 @@ def _dense_row(line: str, width: int) -> list[str]:
                     cells[-1] = token
             cells = cells[:width] if cells[width:] == [""] else cells
         else:
-            cells = [part for c in cells for part in ([c] if c[0] in "'\"" else c.split())]
+            cells = split_at_spaces(tokens)
     require(len(cells) == width, f"it has {len(cells)} values, but {width} are declared.")
     return cells
 

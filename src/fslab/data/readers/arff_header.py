@@ -12,7 +12,7 @@ STRING, DATE = "string", "date"
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 #: A value between commas. Spaces and apostrophes inside it need no quotes.
-VALUE = rf"""{QUOTED}|[^\s,'"%{{}}](?:[ ]*+[^\s,%{{}}])*+"""
+VALUE = rf"""{QUOTED}|[^\s,'"%{{}}](?:[^\s,%{{}}]|[ ]++[^\s,'"%{{}}])*+"""
 
 _TOKEN = re.compile(rf"{VALUE}|%.*|\S")
 _ATTRIBUTE = re.compile(rf"""@attribute\s*+({QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(.*)""", re.I)
@@ -45,7 +45,8 @@ class Header(NamedTuple):
 
 def read_header(text: bytes) -> Header:
     """Parse the lines up to and including ``@data``."""
-    attributes, output, stream = [], None, io.BytesIO(text)
+    attributes: list[Attribute] = []
+    output, stream = None, io.BytesIO(text)
     lines = enumerate((line.decode().strip() for line in stream), 1)
     for number, line in lines:
         keyword = re.split(r"[\s%'\"]", line, maxsplit=1)[0].lower()
@@ -55,7 +56,7 @@ def read_header(text: bytes) -> Header:
                 break
             if keyword == "@attribute":
                 attributes.append(_attribute(line, (each for _, each in lines)))
-                check_size(0, len(attributes))
+                check_size(1, len(attributes))
             elif keyword in ("@output", "@outputs"):
                 output = unquote(line[len(keyword) :].strip())
             elif line[:1] not in "%" and keyword not in ("@relation", "@input", "@inputs"):
@@ -75,6 +76,11 @@ def tokenize(line: str) -> list[str]:
         tokens.pop()
     require("'" not in tokens and '"' not in tokens, "a quote is never closed.")
     return tokens
+
+
+def split_at_spaces(tokens: list[str]) -> list[str]:
+    """The values of a list that has no commas."""
+    return re.findall(rf"{QUOTED}|\S+", " ".join(tokens))
 
 
 def unquote(token: str) -> str:
@@ -101,7 +107,9 @@ def _attribute(line: str, following: Iterator[str]) -> Attribute:
             line = next(following, "@")
             require(not line.startswith("@"), f"the values of {name!r} have no closing brace.")
             tokens += (latest := tokenize(line))
-        values = [unquote(each) for each in tokens[1 : tokens.index("}")] if each != ","]
+        listed = tokens[1 : tokens.index("}")]
+        listed = listed if "," in listed else split_at_spaces(listed)
+        values = [unquote(each) for each in listed if each != ","]
         return Attribute(name, NOMINAL, tuple(dict.fromkeys(values)))
     word = re.split(r"[^a-z]", rest.lower(), maxsplit=1)[0]
     require(word != "relational", f"{name!r} is relational, but a table must be flat.")

@@ -14,7 +14,7 @@ NUMERIC, NOMINAL = "numeric", "nominal"
 
 #: Half a billion cells take 4 GB as floats, and an experiment holds several copies.
 MAX_CELLS = 500_000_000
-MAX_COLUMNS = 1_000_000
+MAX_ROWS, MAX_COLUMNS = 100_000_000, 1_000_000
 MAX_BYTES = 4 * 2**30
 
 #: Names for the characters that shells and config overrides make awkward to type.
@@ -59,6 +59,9 @@ class Options:
             options.separator is None or options.separator in list(",;\t| :~^"),
             "separator must be comma, semicolon, tab, space, pipe or one of : ~ ^",
         )
+        require(options.header in (None, True, False), "header must be true or false.")
+        for name in ("encoding", "date_format"):
+            require(isinstance(getattr(options, name), str | None), f"{name} must be text.")
         return options
 
 
@@ -78,13 +81,11 @@ def as_names(names: Any) -> list[str]:
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
-    require(
-        n_columns <= MAX_COLUMNS, f"It has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}."
-    )
-    require(
-        n_rows * n_columns <= MAX_CELLS,
-        f"It has {n_rows:,} rows of {n_columns:,} columns; the limit is {MAX_CELLS:,} cells.",
-    )
+    if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
+        raise InputError(
+            f"The table reaches {n_rows:,} rows of {n_columns:,} columns; the limits are "
+            f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
+        )
 
 
 def check_names(names: Sequence[str]) -> None:

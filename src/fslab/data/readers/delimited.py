@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -17,16 +18,31 @@ import pyarrow as pa
 from fslab.data.readers.base import NOMINAL, Contents, Options, check_size
 from fslab.data.readers.cells import split_columns
 from fslab.data.readers.inference import TextColumns, infer_frame, missing_marks
-from fslab.data.readers.layout import HEAD_ROWS, Row, fill_names, find_layout, is_filled, read_rows
+from fslab.data.readers.layout import (
+    HEAD_ROWS,
+    Row,
+    count_footer,
+    fill_names,
+    find_layout,
+    is_filled,
+    read_rows,
+)
 from fslab.errors import InputError
 
 #: Below this size, the general reader is as quick.
 LARGE_BYTES = 2**18
 #: The separator is sniffed from the first lines, cut to this length if they are longer.
-_SNIFF_LINES, _SNIFF_BYTES = 60, 2**14
-_SEPARATORS = ",;\t|"
+_SNIFF_LINES, _SNIFF_WIDTH = 60, 2000
+_SEPARATORS, _NEARLY_ALL = ",;\t|", 0.8
+_SINGLE_QUOTED = re.compile(r"(?:^|[,;\t| ])'[^'\n]*[^',;\t|\n]'(?:$|[,;\t| ])", re.M)
+#: After this many columns have turned out not to be numbers, all are read as text.
+_RETRIES = 3
 #: The first rows, up to about this many cells, show which columns to try as numbers.
 _SAMPLE_CELLS = 100_000
+
+
+class _Irregular(Exception):
+    """The file needs the general reader."""
 
 
 def read_delimited(text: bytes, options: Options) -> Contents:
@@ -35,35 +51,33 @@ def read_delimited(text: bytes, options: Options) -> Contents:
         options = replace(options, separator=options.separator or hint[1].decode())
     separator, quote = _sniff(text, options.separator)
     options = replace(options, separator=separator)
+    check_size(text.count(b"\n"), 1)
     if len(text) >= LARGE_BYTES and separator != " ":
         with suppress(pa.ArrowInvalid, _Irregular):
             return _read_regular(text, quote, options)
     return read_rows(list(_rows(io.BytesIO(text), separator, quote)), options, "Line")
 
 
-class _Irregular(Exception):
-    """The file needs the general reader."""
-
-
 def _sniff(text: bytes, separator: str | None) -> tuple[str, str]:
     """The separator and the quote."""
-    from clevercsv import Detector
-
     lines = [line.decode() for line in islice(io.BytesIO(text), _SNIFF_LINES) if line.strip()]
-    sample = "".join(lines)
-    if len(sample) > _SNIFF_BYTES:
-        sample = "".join(lines[:1] + [line for line in lines[1:] if len(line) < 1000])
-        sample = sample[:_SNIFF_BYTES]
     # A separator shows on nearly every line, the header too, where a decimal comma does not.
     counts = {each: sum(each in line for line in lines) for each in separator or _SEPARATORS}
-    candidates = [each for each, n in counts.items() if n == max(counts.values()) and n]
+    candidates = [each for each, n in counts.items() if n > _NEARLY_ALL * max(counts.values())]
     if not candidates:
         candidates = [separator or (" " if all(" " in each.strip() for each in lines) else ",")]
-    if len(candidates) == 1 and "'" not in sample:
+    check_size(1, max((line.count(candidates[0]) for line in lines), default=0))
+    sample = "".join(line[:_SNIFF_WIDTH].rstrip("\n") + "\n" for line in lines)
+    single_quotes = _SINGLE_QUOTED.search(sample)
+    if len(candidates) == 1 and not single_quotes:
         return candidates[0], '"'
+
+    from clevercsv import Detector
+
     dialect = Detector().detect(sample, delimiters=candidates)
-    found = dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
-    return found, "'" if dialect and dialect.quotechar == "'" else '"'
+    if dialect is None or dialect.delimiter not in candidates:
+        return max(candidates, key=lines[0].count), '"'
+    return dialect.delimiter, "'" if single_quotes and dialect.quotechar == "'" else '"'
 
 
 def _rows(stream: io.BytesIO, separator: str, quote: str) -> Iterator[Row]:
@@ -98,37 +112,57 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     header, start, notes = find_layout(head, options.header)
     names, sample = fill_names(header), [cells for _, cells in head[start:]]
     check_size(text.count(b"\n"), len(names))
-    padded_quotes = quote.encode() in text and f"{separator} {quote}".encode() in text
-    if {len(cells) for cells in sample} != {len(names)} or padded_quotes:
+    if {len(cells) for cells in sample} != {len(names)}:
         raise _Irregular
 
     numeric, decimal = _plain_numbers(names, sample, options)
-    stream = io.BytesIO(text)
-    offset = sum(map(len, islice(stream, head[start][0] - 1)))
-    quoted = quote.encode() in text
-    if quoted and text.count(quote.encode()) % 2:
-        raise _Irregular
-    columns = split_columns(
-        memoryview(text)[offset:],
-        numeric,
-        missing_marks(options)[1],
-        decimal or ".",
-        delimiter=separator,
-        quote_char=quote,
-        newlines_in_values=quoted,
-    )
     options = replace(options, decimal=decimal)
+    offset = sum(map(len, islice(io.BytesIO(text), head[start][0] - 1)))
+    columns = _split(_body(text, offset, separator, quote), numeric, quote, options)
 
     def where(row: int) -> str:
-        return (
-            f"Line {next(islice(_rows(io.BytesIO(text), separator, quote), start + row, None))[0]}"
-        )
+        rows = _rows(io.BytesIO(text), separator, quote)
+        return f"Line {next(islice(rows, start + row, None))[0]}"
 
-    if re.search(rb"\n[ %s]+(?:\n|$)" % re.escape(separator.encode()), text):
-        raise _Irregular  # a row of empty cells
     frame = infer_frame(names, columns, options, where)
-    margins = [n for n, given in zip(names, header, strict=True) if not given]
+    margins = [name for name, given in zip(names, header, strict=True) if not given]
     return Contents(frame.drop(columns=[n for n in margins if frame[n].isna().all()]), notes=notes)
+
+
+def _body(text: bytes, offset: int, separator: str, quote: str) -> bytes | memoryview:
+    """The rows from the offset on, if Arrow would read them as the general reader does."""
+    n_quotes = text.count(quote.encode(), offset)
+    if n_quotes % 2 or (n_quotes and f"{separator} {quote}".encode() in text):
+        raise _Irregular
+    tail = text[max(offset, len(text) - _SNIFF_WIDTH) :].decode(errors="ignore").split("\n")
+    last = [(i, line.split(separator)) for i, line in enumerate(tail)]
+    if count_footer([row for row in last if is_filled(row[1])], 2):
+        raise _Irregular
+    empty_row = re.compile(rb"\n[ %s]++(?=\n|\Z)" % re.escape(separator.encode()))
+    if empty_row.search(text, offset):
+        return empty_row.sub(b"", text[offset:])
+    return memoryview(text)[offset:]
+
+
+def _split(body: bytes | memoryview, numeric: list[bool], quote: str, options: Options) -> list:
+    """The columns, as numbers where that was expected and holds for every row."""
+    split = partial(
+        split_columns,
+        body,
+        nulls=missing_marks(options)[1],
+        decimal=options.decimal or ".",
+        delimiter=options.separator,
+        quote_char=quote,
+        newlines_in_values=True,
+    )
+    for _ in range(_RETRIES):
+        try:
+            return split(numeric)
+        except pa.ArrowInvalid as error:
+            if not (column := re.match(r"In CSV column #(\d+)", str(error))):
+                raise
+            numeric[int(column[1])] = False
+    return split([False] * len(numeric))
 
 
 def _plain_numbers(

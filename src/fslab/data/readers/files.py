@@ -35,7 +35,7 @@ def unpack(path: Path) -> bytes:
     if start.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(path) as archive:
             _check_unpacked(sum(each.file_size for each in archive.infolist()), limit)
-            if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            if not any(name.startswith("xl/") for name in archive.namelist()):
                 with archive.open(_only_member(archive)) as stream:
                     return _read_at_most(stream, limit)
     return path.read_bytes()
@@ -46,8 +46,14 @@ def as_utf8(data: bytes, encoding: str | None) -> bytes:
     from charset_normalizer import from_bytes
 
     candidates = [encoding] if encoding else _ENCODINGS
+    # Tables score badly as prose, so with no sample to judge, the first that decodes is taken.
     match = from_bytes(
-        data, cp_isolation=candidates, threshold=10, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=candidates,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise InputError(

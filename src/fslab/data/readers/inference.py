@@ -27,9 +27,12 @@ GAPS = (
     *("#NUM!", "#REF!", "#NULL!"),
 )
 
-#: With this many distinct numbers, and words in at most this share of the cells, the words are
-#: more likely slips than the numbers are labels.
-_MANY_NUMBERS, _FEW_WORDS = 10, 0.1
+#: Among many distinct numbers, words that are rare, or of few kinds, are more likely slips or
+#: marks for a missing value than the numbers are labels.
+_MANY_NUMBERS, _RARE_SHARE, _FEW_KINDS = 10, 0.1, 3
+
+#: The apostrophe that keeps a spreadsheet from running a cell of a CSV file as a formula.
+FORMULA_GUARD = r"^'(\s*[-=+@])"
 
 
 def missing_marks(options: Options) -> tuple[Sequence[str], Sequence[str]]:
@@ -73,6 +76,8 @@ class TextColumns:
     def __init__(self, names: Sequence[str], columns: Sequence[Any], options: Options) -> None:
         self.names, self.options = names, options
         self.codes, words = Words.of(columns)
+        if options.separator:
+            words = words.str.replace(FORMULA_GUARD, r"\1", regex=True)
         self.words = words.str.strip()
         blank, self.gap = (self.words.isin(each).to_numpy() for each in missing_marks(options))
         self.numbers = {
@@ -101,7 +106,7 @@ class TextColumns:
 
     def typed(self, at: int) -> Any:
         cells, kind = self.codes[at], self.options.types.get(self.names[at])
-        if kind == NOMINAL:
+        if kind == NOMINAL or (kind is None and self._only_marks(cells)):
             return categorical(cells, self.labels)
         if marks := [mark for mark, fits in self.fits.items() if fits[at]]:
             return self._numbers(cells, marks)
@@ -111,16 +116,26 @@ class TextColumns:
                 return dates
         mark = max(self.readable, key=lambda mark: self.readable[mark][cells].sum())
         words = ~self.readable[mark][cells]
-        if kind == NUMERIC or (
-            words.sum() <= _FEW_WORDS * (~self.gap[cells]).sum()
-            and len(pd.unique(cells[~words])) >= _MANY_NUMBERS
-        ):
+        if kind == NUMERIC or self._has_strays(cells, words):
             raise _Doubt(
                 int(words.argmax()),
                 "is not a number. Correct it, list it in dataset.missing, "
                 "or make the column nominal in dataset.types.",
             )
         return categorical(cells, self.labels)
+
+    def _only_marks(self, cells: np.ndarray) -> bool:
+        """Whether the column has no number to be missing among, and labels such as NA and None."""
+        if not self.gap[cells[:100]].all() or not self.gap[cells].all():
+            return False
+        return len(set(self.labels[pd.unique(cells)]) - {None}) > 1
+
+    def _has_strays(self, cells: np.ndarray, words: np.ndarray) -> bool:
+        numbers = cells[~words & ~self.gap[cells]]
+        if len(numbers) < _MANY_NUMBERS or len(pd.unique(numbers)) < _MANY_NUMBERS:
+            return False
+        n_kinds = len(pd.unique(cells[words]))
+        return bool(words.sum() <= _RARE_SHARE * len(numbers) or n_kinds <= _FEW_KINDS)
 
     def _numbers(self, cells: np.ndarray, marks: list[str]) -> np.ndarray:
         if self.decimal in marks:
@@ -142,14 +157,14 @@ class TextColumns:
         words, known = self.words.iloc[used].mask(self.gap[used]), ~self.gap[used]
         readings = {}
         given = self.options.date_format
-        for each in dict.fromkeys(["ISO8601", given]) if given else DATE_FORMATS:
-            if not np.isnat(parse_dates(words[known][:1], str(each))).any():
-                dates = parse_dates(words, str(each))
+        formats = [given] if given else DATE_FORMATS
+        if words[known].str.match("[0-9]{4}-[0-9]{2}-").all():
+            formats = ["ISO8601"]
+        for each in formats:
+            if not np.isnat(parse_dates(words[known][:1], each)).any():
+                dates = parse_dates(words, each)
                 if not np.isnat(dates[known]).any():
                     readings[each] = dates[codes]
-                    if each == "ISO8601" and words[known].str.match("[0-9]{4}-").all():
-                        break
-                    readings.pop("ISO8601", None)
         if not readings:
             return None
         (name, first), *others = readings.items()

@@ -1,5 +1,6 @@
 """Parquet, whose columns come typed."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,15 +32,26 @@ def read_parquet(data: bytes, options: Options) -> Contents:
     table = file.read(use_threads=False)
 
     # pandas stores its index last, where it would pass for the target.
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    from_pandas = table.schema.pandas_metadata or {}
+    index = from_pandas.get("index_columns", [])
     stored = list(zip(table.column_names, table.columns, strict=True))
     stored = [each for each in stored if not each[0].startswith("__index_level_")]
     stored.sort(key=lambda each: each[0] not in index)
     require(stored, "It has no columns.")
     names = [name for name, _ in stored]
     check_names(names)
+
+    # Text stays text, and pandas' categories stay nominal though they are stored as numbers.
+    nominal = [name for name, column in stored if _is_text(column.type)]
+    described = from_pandas.get("columns", [])
+    nominal += [each["name"] for each in described if each["pandas_type"] == "categorical"]
+    options = replace(options, types=dict.fromkeys(nominal, NOMINAL) | dict(options.types))
     columns = [_column(column, options.types.get(name), options) for name, column in stored]
     return Contents(infer_frame(names, columns, options, lambda row: f"Row {row + 1}"))
+
+
+def _is_text(stored: pa.DataType) -> bool:
+    return bool(types.is_string(stored) or types.is_large_string(stored))
 
 
 def _column(column: pa.ChunkedArray, kind: str | None, options: Options) -> Any:
@@ -59,7 +71,7 @@ def _column(column: pa.ChunkedArray, kind: str | None, options: Options) -> Any:
     if types.is_dictionary(stored) and kind in (None, NOMINAL):
         values = pd.Categorical(column.to_pandas()).rename_categories(as_text)
         return values.remove_categories(values.categories.intersection(options.missing or []))
-    if types.is_string(stored) or types.is_large_string(stored):
+    if _is_text(stored) or types.is_integer(stored):
         return column.cast(pa.string())
     cells = [None if cell is None or cell != cell else as_text(cell) for cell in column.to_pylist()]
     return pa.chunked_array([cells], pa.string())

@@ -25,7 +25,9 @@ def is_url(source: object) -> bool:
 def public(url: str) -> str:
     """A URL without the parts that can hold a secret: user, password, query and fragment."""
     scheme, _, rest = url.partition("://")
-    if not re.match(r"[^/?#@:]*(:\d+)?[/?#]", rest):  # a password may hold any character
+    if regular := re.fullmatch(r"(?:[^/?#]*@)?([^/?#@:]*(?::\d+)?(?:[/?#].*)?)", rest, re.S):
+        rest = regular[1]
+    else:  # the password holds characters that should have been escaped
         rest = rest.rpartition("@")[2]
     return f"{scheme}://{re.split('[?#]', rest)[0]}"
 

@@ -1,7 +1,6 @@
 """Numbers and dates as people and spreadsheets spell them."""
 
 import re
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -20,12 +19,13 @@ DATE_SHAPE = (
     r"[-/., ]{1,2}[0-9]{1,4}(?:[ T][0-9]{1,2}:[0-9].*)?"
 )
 _DAYS = [
-    *("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"),
+    *("%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"),
     *("%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y"),
     *("%b %d, %Y", "%B %d, %Y"),
 ]
 _TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
-DATE_FORMATS = ["ISO8601", *map("".join, product(_DAYS, _TIMES))]
+DATE_FORMATS = [day + time for day in _DAYS for time in _TIMES]
 
 
 def parse_numbers(words: pd.Series) -> np.ndarray:
@@ -39,6 +39,7 @@ def parse_formatted(words: pd.Series, decimal: str) -> np.ndarray:
     other = "," if decimal == "." else "."
     bare = words.str.replace("−", "-").str.replace(_UNIT, "", regex=True)
     bare = bare.str.replace(r"^\(([0-9]+[.,][0-9.,]+)\)$", r"-\1", regex=True)  # accounting
+    bare = bare.str.replace(r"^([0-9][0-9.,]*)-$", r"-\1", regex=True)  # SAP
     gap = f"[{other}{_GROUPING}]"
     grouped = bare.str.fullmatch(
         rf"[+-]?[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+(?:{re.escape(decimal)}[0-9]*)?"

@@ -1,0 +1,55 @@
+import openpyxl
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from fslab.data import read_table, write_table
+from fslab.errors import InputError
+
+FRAME = pd.DataFrame(
+    {
+        "=cmd()": [-1.5, 3.0, None, 0.125],
+        "a/b [%]": pd.Categorical(["<script>", "=1+1", "@x, 'y'", None]),
+        "${oc.env:HOME}": pd.Categorical(["-1", "+", "-", "-2+3"]),
+        "when": pd.to_datetime(["2024-01-02 03:04:05", None, "2024-01-03 00:00:00", None]),
+    }
+)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "csv.gz", "arff", "arff.xz", "parquet", "xlsx"])
+def test_every_format_reads_back(tmp_path, suffix):
+    write_table(FRAME, path := tmp_path / f"t.{suffix}")
+    assert_frame_equal(read_table(path), FRAME, check_categorical=False, check_exact=True)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path, capsys):
+    write_table(FRAME.iloc[:, :3], None)
+    assert capsys.readouterr().out.splitlines() == [
+        "'=cmd(),a/b [%],${oc.env:HOME}",
+        "-1.5,<script>,-1",
+        "3,'=1+1,+",
+        ",\"'@x, 'y'\",-",
+        "0.125,,'-2+3",
+    ]
+    write_table(FRAME, tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert [sheet[at].data_type for at in ("A1", "B3", "A2")] == ["s", "s", "n"]
+
+
+def test_a_file_is_replaced_only_on_request_and_only_whole(file):
+    path = file("mine", "t.xlsx")
+    with pytest.raises(InputError, match="exists"):
+        write_table(FRAME, path)
+    with pytest.raises(InputError, match="control characters"):
+        write_table(pd.DataFrame({"a": ["\x01"]}), path, overwrite=True)
+    assert (path.read_text(), list(path.parent.iterdir())) == ("mine", [path])
+    write_table(FRAME, path, overwrite=True)
+    assert len(read_table(path)) == 4
+
+
+def test_bad_destinations_are_refused(file):
+    with pytest.raises(InputError, match="must end in"):
+        write_table(FRAME, file("").with_name("t.json"))
+    with pytest.raises(InputError, match="Cannot write"):
+        write_table(FRAME, file("") / "t.csv")
