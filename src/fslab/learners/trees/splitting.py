@@ -154,13 +154,17 @@ def _rate_numeric(
     """Rate the cut of highest gain, which pays for being picked from among all the cuts."""
     y, weights, terms, present = work.data.y, work.weights, work.terms, scratch.present
     weight, whole = work.nodes[node].weight, work.nodes[node].whole
-    values, gap = work.data.values[candidate.column], candidate.gap
+    column, values, gap = work.data.values[candidate.column], scratch.values, candidate.gap
     known, low = scratch.sides[0], scratch.sides[1]
+    # In a loop of their own, the cache misses of a large table overlap.
+    for i in range(len(rows)):
+        values[i] = column[rows[i]]
+    values[len(rows)] = np.nan
 
     for c in range(len(known)):
         known[c], low[c] = work.tree.counts[node, c], 0.0
     n_known, missing = len(rows), 0.0
-    while n_known and np.isnan(values[rows[n_known - 1]]):
+    while n_known and np.isnan(values[n_known - 1]):
         n_known -= 1
         known[y[rows[n_known]]] -= weights[rows[n_known]]
         missing += weights[rows[n_known]]
@@ -176,12 +180,13 @@ def _rate_numeric(
     required = max(min_leaf, min(0.1 * total / len(known), _MOST_REQUIRED)) - EPSILON
     most_below, margin = total - required, EPSILON * weight
     least, best, best_below, n_cuts, below = before, 0, 0.0, 0, 0.0
-    row, after_cut = rows[0], False
+    row, value, after_cut = rows[0], values[0], False
     for i in range(1, n_known):
         last, row = row, rows[np.uint64(i)]
+        last_value, value = value, values[np.uint64(i)]
         low[y[last]] += weights[last]
         below += weights[last]
-        if values[last] + gap >= values[row] or below < required:
+        if last_value + gap >= value or below < required:
             after_cut = False
             continue
         if below > most_below:
@@ -192,7 +197,7 @@ def _rate_numeric(
             after_cut
             and y[row] == y[last]
             and below + weights[row] <= most_below
-            and values[row] + gap < values[rows[np.uint64(min(i + 1, n_known - 1))]]
+            and value + gap < values[np.uint64(i + 1)]
         ):
             continue
         after_cut = True
@@ -206,7 +211,7 @@ def _rate_numeric(
     if gain >= margin:
         split_information = xlgx(weight) - xlgx(best_below) - xlgx(total - best_below)
         candidate.gain, candidate.ratio = gain / weight, gain / (split_information - xlgx(missing))
-        lower, upper = values[rows[best - 1]], values[rows[best]]
+        lower, upper = values[best - 1], values[best]
         # A value that is halfway but for rounding counts as halfway.
         middle = lower / 2 + upper / 2 + gap / 10
         candidate.middle = middle if lower <= middle < upper else lower

@@ -97,6 +97,7 @@ class Scratch(NamedTuple):
     present: np.ndarray  #: the classes that have rows
     cursors: np.ndarray  #: one position a branch
     buffer: np.ndarray  #: one list
+    values: np.ndarray  #: the values of one list, and one more
 
     @classmethod
     def allocate(cls, n_rows: int, n_branches: int, n_classes: int) -> "Scratch":
@@ -106,6 +107,7 @@ class Scratch(NamedTuple):
             np.empty(n_classes, UNSIGNED),
             np.empty(n_branches, UNSIGNED),
             np.empty(n_rows, UNSIGNED),
+            np.empty(n_rows + 1),
         )
 
 
@@ -153,16 +155,16 @@ class Fold:
         The parts that are sized for the worst case cost nothing until they are written.
         """
         size, n_table_rows = room * (self.n_rows + 32), len(self.data.y)
-        column, first_child, n_children, code = np.empty((4, size), INDEX)
+        column, first_child, n_children, code, sides_start = np.empty((5, size), INDEX)
         threshold, share = np.empty((2, size))
-        counts, no_sets = np.empty((size, self.data.n_classes)), np.full(size, NONE, INDEX)
+        counts, sides = np.empty((size, self.data.n_classes)), np.empty(0, INDEX)
         return Workspace(
             self.data,
             self.terms,
             self.state.copy(),
             np.empty(n_columns, _CANDIDATE),
             Tree(
-                column, threshold, first_child, n_children, code, share, counts, no_sets, code[:0]
+                column, threshold, first_child, n_children, code, share, counts, sides_start, sides
             ),
             np.empty(size, _NODE),
             np.empty(n_table_rows),
@@ -245,7 +247,7 @@ def plant_root(work: Workspace, path: np.uint64) -> None:
 @inline_kernel
 def make_leaf(tree: Tree, node: int) -> None:
     tree.column[node], tree.threshold[node] = LEAF, np.nan
-    tree.first_child[node], tree.n_children[node] = NONE, 0
+    tree.first_child[node], tree.n_children[node], tree.sides_start[node] = NONE, 0, NONE
 
 
 @inline_kernel
@@ -253,7 +255,7 @@ def copy_test(tree: Tree, source: int, node: int) -> None:
     """Give a node the test and children of another."""
     tree.column[node], tree.threshold[node] = tree.column[source], tree.threshold[source]
     tree.first_child[node] = tree.first_child[source]
-    tree.n_children[node] = tree.n_children[source]
+    tree.n_children[node], tree.sides_start[node] = tree.n_children[source], NONE
 
 
 @inline_kernel
