@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -118,9 +119,14 @@ class Store:
 
     def read_json(self, run_id: str, name: str) -> Any:
         """One of a run's artifacts, such as ``selection.json``."""
-        return json.loads(
-            mlflow.artifacts.load_text(f"{self.get_run(run_id).info.artifact_uri}/{name}")
-        )
+        return json.loads(self._read_text(run_id, name))
+
+    def read_csv(self, run_id: str, name: str) -> pd.DataFrame:
+        """One of a run's tables, such as ``margin_curve.csv``."""
+        return pd.read_csv(StringIO(self._read_text(run_id, name)))
+
+    def _read_text(self, run_id: str, name: str) -> str:
+        return mlflow.artifacts.load_text(f"{self.get_run(run_id).info.artifact_uri}/{name}")
 
     def _relocate(self) -> None:
         """Point the database at the mlruns/ beside it, after the folder was moved or copied."""

@@ -1,0 +1,34 @@
+"""``fslab report``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fslab.cli import parser_for
+from fslab.cli.console import printable
+from fslab.errors import require_count
+
+
+def main(argv: Sequence[str]) -> None:
+    parser = parser_for("report")
+    parser.add_argument("experiments", nargs="*", metavar="EXPERIMENT", help="default: all")
+    parser.add_argument(
+        "--output", type=Path, default=Path("reports"), metavar="DIR", help="default: reports"
+    )
+    parser.add_argument(
+        "--detail", type=int, default=12, metavar="N", help="datasets to show in full; default: 12"
+    )
+    parser.add_argument("--force", action="store_true", help="replace files that are in the way")
+    args = parser.parse_intermixed_args(argv)
+    require_count("--detail", args.detail, 0)
+
+    from fslab.experiment.store import Store
+    from fslab.report.build import PAGE, read_chapters, report_files
+    from fslab.report.folder import Folder
+
+    folder = Folder(args.output.expanduser(), force=args.force)
+    folder.check(PAGE)
+    chapters = read_chapters(Store(), args.experiments, args.detail)
+    folder.write(report_files(chapters))
+    for each in chapters:
+        print(printable(f"{each.section.title}: {each.answer['answer']}"), end="\n\n")
+    print(f"Wrote {folder.root / PAGE}, and its tables to {folder.root / 'tables'}")

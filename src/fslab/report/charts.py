@@ -1,0 +1,154 @@
+"""Scores against features kept and against the margin, and the time taken."""
+
+from collections.abc import Callable
+from itertools import cycle
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from fslab.report.content import Figure
+from fslab.report.drawing import BLUE, FAINT, GREY, INK, PALETTE, PANEL, figure, label, legend
+from fslab.report.results import ALL_FEATURES, OPTIMISTIC, PLAN, Scale
+
+_MARKERS = "os^DvP*X<>"
+_MARGIN_FIGURES = 3
+_TIMED_METHODS = 14
+#: Inches that each entry of a legend adds to a figure.
+_LEGEND_ENTRY = 0.08
+
+#: Reads a tuned run's margin_curve.csv, given its id.
+CurveReader = Callable[[str], pd.DataFrame | None]
+
+
+def kept_chart(rows: pd.DataFrame, scale: Scale) -> list[Figure]:
+    """A point for each plan. Over several datasets it is their mean."""
+    several = rows["dataset"].nunique() > 1
+    across = "share_kept" if several else "kept"
+    plans = rows.groupby([*PLAN, "optimistic"], as_index=False)[[across, "score", "merit"]].mean()
+    plans["family"] = plans["method"].str.removesuffix(OPTIMISTIC)
+    order = plans.sort_values(["optimistic", "merit"], ascending=[True, False], kind="stable")
+    methods = [name for name in order["family"].unique() if name != ALL_FEATURES]
+    if not methods:
+        return []
+    colours = dict(zip(methods, PALETTE, strict=False)) | {ALL_FEATURES: INK}
+    markers = dict(zip(sorted(set(plans["learner"])), cycle(_MARKERS)))
+    entries = [(_key(color=colour, lw=5), name) for name, colour in colours.items()]
+    entries += [(_key(color="#b9c0c8", lw=5), "other methods")] * (len(methods) > len(PALETTE))
+    entries += [(_key(marker=m, ls="", color=GREY), name) for name, m in markers.items()][:10]
+    if plans["optimistic"].any():
+        entries.append((_key(marker="o", ls="", color=GREY, mfc="none"), "hollow: optimistic"))
+
+    def draw(axes: Axes) -> None:
+        for learner, own in order[::-1].groupby("learner"):
+            edges = own["family"].map(colours).fillna("#b9c0c8")
+            faces = edges.mask(own["optimistic"], "none")
+            style = {"facecolors": faces.tolist(), "edgecolors": edges.tolist(), "alpha": 0.85}
+            axes.scatter(own[across], own["score"], 38, marker=markers[learner], **style)
+        axes.set_xlabel("features kept" + " (%)" * several)
+        axes.set_ylabel("mean " * several + scale.title)
+        axes.set_xlim(0, 1.05 * max(plans[across].max(), 1))
+        legend(axes, entries)
+
+    corner = "Down" if scale.sign < 0 else "Up"
+    caption = f"Score against features kept. {corner} and to the left is better."
+    return [figure(draw, caption, _size(len(entries)))]
+
+
+def margin_charts(
+    rows: pd.DataFrame, scale: Scale, read: CurveReader | None = None
+) -> list[Figure]:
+    """A figure for each selector whose margin was swept, or tuned if curves can be read."""
+    figures = []
+    for selector, own in rows[rows["margin"].notna() | rows["tuned_margin"]].groupby("selector"):
+        swept = own["margin"].nunique() > 1
+        if (swept or (read and own["tuned_margin"].any())) and len(figures) < _MARGIN_FIGURES:
+            figures.append(_margin_chart(str(selector), own, scale, read))
+    return figures
+
+
+def _margin_chart(
+    selector: str, rows: pd.DataFrame, scale: Scale, read: CurveReader | None
+) -> Figure:
+    several = rows["dataset"].nunique() > 1
+    colours = dict(zip(sorted(set(rows["learner"])), PALETTE, strict=False))
+    n_hidden = rows["learner"].nunique() - len(colours)
+    rows = rows[rows["learner"].isin(colours)]
+    fixed = rows[rows["margin"].notna()]
+    variant = fixed["method"].str.replace(r" margin=\S+", "", regex=True)
+    tuned = rows[rows["tuned_margin"] & ~rows["optimistic"]]
+    styles = {
+        "fixed margin": {"marker": "o", "ms": 4},
+        "fixed margin (optimistic)": {"marker": "o", "ms": 4, "mfc": "white", "lw": 0.7},
+        "tuned, nested": {"ls": "--", "lw": 1.2},
+        "tuning trials (optimistic)": {"marker": ".", "ms": 4, "lw": 0.7, "alpha": 0.5},
+        ALL_FEATURES: {"ls": ":", "lw": 1.2},
+    }
+    lines: list[tuple[str, str, pd.Series | float]] = []
+    for (learner, optimistic, _), own in fixed.groupby(["learner", "optimistic", variant]):
+        kind = "fixed margin" + OPTIMISTIC * bool(optimistic)
+        lines.append((kind, learner, own.groupby("margin")["score"].mean()))
+    for (_, learner), own in tuned.groupby(PLAN):
+        lines.append(("tuned, nested", learner, own["score"].mean()))
+    for run in rows[rows["tuned_margin"]].itertuples() if read else ():
+        if read and (curve := read(run.run_id)) is not None:
+            scores = scale.sign * scale.factor * curve.set_index("margin")["score"]
+            lines.append(("tuning trials (optimistic)", run.learner, scores))
+    lines += [(ALL_FEATURES, *each) for each in rows.groupby("learner")["baseline"].mean().items()]
+    entries = [(_key(color=colour, lw=5), name) for name, colour in colours.items()]
+    kinds = dict.fromkeys(kind for kind, *_ in lines)
+    entries += [(_key(color=GREY, **styles[kind]), kind) for kind in kinds]
+
+    def draw(axes: Axes) -> None:
+        for kind, learner, scores in lines:
+            if isinstance(scores, pd.Series):
+                axes.plot(scores.index, scores, color=colours[learner], **styles[kind])
+            else:
+                axes.axhline(scores, color=colours[learner], **styles[kind])
+        axes.set_xlabel(f"margin of {label(selector)}")
+        axes.set_ylabel("mean " * several + scale.title)
+        axes.locator_params("x", nbins=6)
+        legend(axes, entries)
+
+    caption = "Score against the margin that a feature must clear."
+    if "tuning trials (optimistic)" in kinds:
+        caption += (
+            " Trials are scored by the folds that chose among them, so trust the dashed line."
+        )
+    if n_hidden:
+        caption += f" {n_hidden} more learners are not drawn."
+    return figure(draw, caption, _size(len(entries)))
+
+
+def time_chart(rows: pd.DataFrame) -> list[Figure]:
+    """The median seconds of each method's runs."""
+    seconds = rows.groupby("method")[["select_seconds", "fit_seconds"]].median().dropna()
+    totals = seconds.sum(axis=1).sort_values(kind="stable")[-_TIMED_METHODS:]
+    if totals.empty:
+        return []
+
+    def draw(axes: Axes) -> None:
+        places, (selecting, fitting) = range(len(totals)), seconds.loc[totals.index].to_numpy().T
+        first = axes.barh(places, selecting, 0.6, color=BLUE)
+        second = axes.barh(places, fitting, 0.6, selecting, color="#a9cbe8")
+        axes.bar_label(second, [f"{each:.3g}" for each in totals.round(3)], padding=3, fontsize=8)
+        axes.set_yticks(places, [label(name) for name in totals.index], fontsize=8)
+        axes.set_xlim(0, 1.2 * totals.max() or 1)
+        axes.set_xlabel("seconds")
+        axes.locator_params("x", nbins=4)
+        axes.grid(False, axis="y")
+        axes.spines["left"].set_color(FAINT)
+        legend(axes, [(first, "selecting"), (second, "fitting and predicting")])
+
+    caption = "Median time of a run, all folds together. A first run may include compilation."
+    if len(totals) < len(seconds):
+        caption += f" These are the slowest {len(totals)} of {len(seconds)} methods."
+    return [figure(draw, caption, (PANEL[0], 1.2 + 0.25 * len(totals)))]
+
+
+def _key(**style: object) -> Line2D:
+    return Line2D([], [], **style)  # type: ignore[arg-type]
+
+
+def _size(n_entries: int) -> tuple[float, float]:
+    return PANEL[0], 3.1 + _LEGEND_ENTRY * n_entries

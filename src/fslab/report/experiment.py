@@ -1,0 +1,135 @@
+"""One experiment's chapter: the answer, and then the evidence."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from fslab.experiment.papers import comparison
+from fslab.experiment.store import Store
+from fslab.report import papers
+from fslab.report.answer import answer, answer_row, count
+from fslab.report.charts import kept_chart, margin_charts, time_chart
+from fslab.report.content import Block, Paragraph, Section, Table
+from fslab.report.detail import dataset_blocks
+from fslab.report.ranks import rank_blocks
+from fslab.report.results import Results, split
+from fslab.report.standings import Standings, standings
+from fslab.report.tables import every_result, grid_table, plans_table, winners_table
+from fslab.report.tuned import against_fixed, tuning_answer, tuning_blocks
+
+#: Settings after this many get their answer and their scores, but no figures.
+_DETAILED_SETTINGS = 3
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """An experiment's section, its row of answers.csv, and tables that only go to files."""
+
+    section: Section
+    answer: dict[str, Any]
+    files: dict[str, pd.DataFrame]
+
+
+def chapter(name: str, runs: pd.DataFrame, store: Store, n_detailed: int) -> Chapter:
+    """Report the runs of an experiment, with a part for each of ``n_detailed`` datasets."""
+    study = papers.paper_study(name, runs)
+    groups = split(papers.as_published(study, runs) if study else runs)
+    files, opening, evidence = {"results": every_result(groups)}, [], []
+    if study:
+        files["paper"] = compared = papers.with_gains(comparison(study, runs))
+        opening = [papers.paper_answer(compared)]
+        evidence = [Section("Published, reproduced and nested", papers.paper_blocks(compared))]
+        if len(groups[0].contenders):  # the optimistic runs have been shown
+            groups = [replace(each, rows=each.rows[~each.rows["optimistic"]]) for each in groups]
+    (main, table), *others = [(each, standings(each)) for each in groups]
+    answers = [*opening, *_answers(main, table)]
+    if others:
+        answers.append(
+            f"That holds for one setting ({main.setting}). Runs with another seed, "
+            f"cross-validation, metric or cost are not mixed in: see the "
+            f"{count(len(others), 'other setting')} below."
+        )
+    blocks: list[Block] = [Paragraph(each, "answer") for each in answers]
+    blocks += [_provenance(main), *evidence, *_evidence(main, table, store, n_detailed)]
+    if others:
+        blocks.append(_other_settings(others, store, n_detailed))
+    row = {"experiment": name, **answer_row(main, table), "other_settings": len(others)}
+    return Chapter(Section(name, blocks), row | {"answer": " ".join(answers)}, files)
+
+
+def _answers(results: Results, table: Standings) -> list[str]:
+    tuning = tuning_answer(against_fixed(results), results.scale)
+    return [answer(results, table), *filter(None, [tuning])]
+
+
+def _provenance(results: Results) -> Paragraph:
+    said = f"Setting: {results.setting}."
+    if results.n_repeated:
+        said += f" A later repeat replaces {count(results.n_repeated, 'run')}."
+    if results.n_undefined:
+        said += f" The metric is undefined for {count(results.n_undefined, 'run')}, left out."
+    if results.rows["optimistic"].any():
+        said += " Optimistic runs selected on all rows, test rows too: they get no verdict."
+    return Paragraph(said, "note")
+
+
+def _evidence(results: Results, table: Standings, store: Store, n_detailed: int) -> list[Block]:
+    rows, scale = results.rows, results.scale
+    if rows.empty:
+        return []
+    tuning = tuning_blocks(against_fixed(results), scale)
+    if rows["dataset"].nunique() == 1:
+        parts = {"Scores": dataset_blocks(rows, scale, store), "Tuned against fixed": tuning}
+    else:
+        parts = {
+            "Scores": _scores(results, table),
+            "Tuned against fixed": tuning,
+            "Ranks across datasets": rank_blocks(table),
+            "By dataset": _by_dataset(results, store, n_detailed),
+        }
+    parts["Time"] = [*time_chart(rows)]
+    return [Section(title, blocks) for title, blocks in parts.items() if blocks]
+
+
+def _scores(results: Results, table: Standings) -> list[Block]:
+    if len(table.datasets) < 2 or table.plans.empty:
+        return []
+    scale = results.scale
+    return [
+        grid_table(table.rows, scale, table.plans),
+        Section("Each plan", [plans_table(table, scale)], collapsed=True),
+        *kept_chart(table.rows, scale),
+        *margin_charts(table.rows, scale),
+    ]
+
+
+def _by_dataset(results: Results, store: Store, n_detailed: int) -> list[Block]:
+    rows = results.rows
+    sizes = rows.groupby("dataset").size().sort_values(ascending=False, kind="stable")
+    blocks: list[Block] = [winners_table(results)] if len(results.contenders) else []
+    for name in sorted(sizes.index[:n_detailed]):
+        own = dataset_blocks(rows[rows["dataset"] == name], results.scale, store)
+        blocks.append(Section(name, own, collapsed=True))
+    if len(sizes) > n_detailed:
+        said = (
+            f"{n_detailed} of {len(sizes)} datasets are shown in detail. The table of all results "
+            f"has the rest, and --detail {len(sizes)} shows them here."
+        )
+        blocks.append(Paragraph(said, "note"))
+    return blocks
+
+
+def _other_settings(others: list[tuple[Results, Standings]], store: Store, detail: int) -> Section:
+    columns = ["setting", "method", "learner", "score", "gain", "verdict"]
+    rows = pd.DataFrame([answer_row(*each) for each in others])[columns]
+    blocks: list[Block] = [Table(rows, "The best selection under each.", {"gain": "+z.3g"})]
+    for number, (results, table) in enumerate(others, 1):
+        own: list[Block] = [Paragraph(each, "answer") for each in _answers(results, table)]
+        own.append(_provenance(results))
+        if number < _DETAILED_SETTINGS:
+            own += _evidence(results, table, store, detail)
+        elif len(table.rows):
+            own.append(grid_table(table.rows, results.scale, table.plans))
+        blocks.append(Section(results.setting, own, collapsed=True))
+    return Section("Other settings", blocks)

@@ -1,0 +1,88 @@
+"""The tables of scores."""
+
+import pandas as pd
+
+from fslab.report.content import Table
+from fslab.report.results import ALL_FEATURES, PLAN, Results, Scale, best_first
+from fslab.report.standings import Standings
+
+_HEADINGS = {
+    "baseline": ALL_FEATURES,
+    "low": "95% from",
+    "high": "to",
+    "p_holm": "p (Holm)",
+    "share_kept": "kept (%)",
+    "n_features": "of",
+    "record": "won–tied–lost",
+}
+_OF_A_RUN = ["score", "baseline", "gain", "low", "high", "p_holm", "verdict", "kept", "n_features"]
+_OF_A_PLAN = ["datasets", "score", "baseline", "gain", "record", "p_holm", "verdict", "share_kept"]
+
+
+def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> Table:
+    """Methods by learners, under the baseline. Cells take their colours from ``plans``."""
+    scores = rows.pivot_table("score", "method", "learner")
+    methods = rows.groupby("method").agg({"optimistic": "any", "gain": "mean"})
+    methods["selects"] = methods.index != ALL_FEATURES
+    order = methods.sort_values(["selects", "optimistic", "gain"], ascending=[True, True, False])
+    scores = scores.loc[order.index]
+    merits = (scale.sign * scores[~order["optimistic"]]).round(9)
+    best = (merits == merits.max()).reindex_like(scores).eq(True)
+    verdicts = plans.pivot(index="method", columns="learner", values="verdict").reindex_like(scores)
+    styles = verdicts.astype(object).fillna("") + best.replace({True: " best", False: ""})
+    n_datasets = rows["dataset"].nunique()
+    what = f"Mean {scale.title} over {n_datasets} datasets" if n_datasets > 1 else scale.title
+    caption = (
+        f"{what[0].upper()}{what[1:]}. Bold is a learner's best nested score; ▲ and ▼ are "
+        "distinguishably better and worse than all features."
+    )
+    frame, styles = (each.rename_axis("selector").reset_index() for each in (scores, styles))
+    formats = dict.fromkeys(scores.columns, scale.spec)
+    return Table(frame, caption, formats, styles.assign(selector=""))
+
+
+def runs_table(rows: pd.DataFrame, scale: Scale) -> Table:
+    """One dataset's runs that select, with the optimistic ones last."""
+    rows = best_first(rows[rows["method"] != ALL_FEATURES]).sort_values("optimistic", kind="stable")
+    rows = rows.assign(seconds=rows["select_seconds"] + rows["fit_seconds"])
+    caption = (
+        "Gains are over the same learner on all features, and positive when better. Intervals "
+        "are for one run alone; p-values and verdicts allow for all plans tried on this dataset."
+    )
+    return _table(rows[[*PLAN, *_OF_A_RUN, "stability", "seconds"]], scale, caption)
+
+
+def plans_table(table: Standings, scale: Scale) -> Table:
+    caption = "Means, and Wilcoxon's test of the gains over all features across datasets."
+    if len(table.others):
+        caption += (
+            f" The last {len(table.others)} ran on other sets of datasets, so their scores cannot "
+            "be compared with the rest."
+        )
+    plans = pd.concat([table.plans, table.others])
+    return _table(plans[[*PLAN, *_OF_A_PLAN]], scale, caption, "plans")
+
+
+def winners_table(results: Results) -> Table:
+    winners = best_first(results.contenders).drop_duplicates("dataset").sort_values("dataset")
+    columns = ["dataset", *PLAN, *(name for name in _OF_A_RUN if name not in ("low", "high"))]
+    caption = "Each dataset's best selection. Being the best of many flatters its score."
+    return _table(winners[columns], results.scale, caption, "winners")
+
+
+def every_result(groups: list[Results]) -> pd.DataFrame:
+    """All that the report rests on, for a spreadsheet."""
+    columns = ["dataset", *PLAN, "optimistic", *_OF_A_RUN, "p_value", "stability"]
+    columns += ["select_seconds", "fit_seconds", "notes", "run_id"]
+    return pd.concat(each.rows[columns].assign(setting=each.setting) for each in groups)
+
+
+def _table(frame: pd.DataFrame, scale: Scale, caption: str, file: str = "") -> Table:
+    formats = dict.fromkeys(["score", "baseline"], scale.spec)
+    formats |= dict.fromkeys(["gain", "low", "high"], scale.gain_spec)
+    formats |= {"p_holm": ".3f", "kept": ".1f", "stability": ".2f", "seconds": ".2f"}
+    formats |= {"share_kept": ".0f", "n_features": ".0f"}
+    headings = _HEADINGS | {"score": scale.title}
+    formats = {headings.get(name, name): spec for name, spec in formats.items()}
+    frame = frame.rename(columns=headings).reset_index(drop=True)
+    return Table(frame, caption, formats, frame[["verdict"]], file)
