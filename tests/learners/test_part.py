@@ -3,7 +3,7 @@ import pytest
 
 from fslab.data import load
 from fslab.learners.trees.part import PART
-from tests.support import agreement, out_of_fold, table_of
+from tests.support import agreement, out_of_fold, random_frame, table_of
 
 
 def test_agrees_with_weka():
@@ -33,3 +33,11 @@ def test_votes_on_the_training_rows_add_up_to_the_class_counts(name):
     counts = y.value_counts()[model.classes_]
     np.testing.assert_allclose(model.predict_proba(X).sum(axis=0), counts, atol=1e-3)
     assert model.rules_.conditions.iloc[-1] == 0
+
+
+def test_huge_weights_on_rows_with_gaps_give_a_finite_list():
+    X, y = random_frame(0, missing=0.7)
+    weights = 10 ** np.random.default_rng(0).uniform(0, 9, len(y))
+    rules = PART().fit(X, y, sample_weight=weights).rules_
+    assert len(rules) <= 10 * len(y) + 1
+    assert rules.coverage.sum() == pytest.approx(weights.sum(), rel=1e-5)

@@ -29,6 +29,10 @@ from fslab.learners.trees.workspace import (
 _RULES_AT_A_TIME = 16
 _FIRST_RULE = 0
 
+#: Huge weights let rules wear down rows with missing values by slivers, almost without end. The
+#: list is closed at this many rules a training row, which weights of 1 can never reach.
+_MOST_RULES_A_ROW = 10
+
 
 class DecisionList(NamedTuple):
     """Rules in order. Rule ``r`` has the conditions from ``edges[r]`` up to ``edges[r + 1]``.
@@ -124,9 +128,10 @@ def _learn_rules(work: Workspace, rules: DecisionList, first: int, stop: int) ->
     Returns how many rules there are, and whether the list is finished.
     """
     state, path = work.state[0], np.uint64(0)
+    most_rules = _MOST_RULES_A_ROW * (len(work.terms) - 1)
     for r in range(first, stop):
         plant_root(work, path)
-        last = _grow_partial_tree(work)
+        last = _grow_partial_tree(work) if r < most_rules else ROOT
         if state.full:
             return r, True
         leaf = _heaviest_leaf(work, last)
