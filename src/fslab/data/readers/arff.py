@@ -26,7 +26,7 @@ from fslab.data.readers.arff_header import (
     tokenize,
     unquote,
 )
-from fslab.data.readers.base import NOMINAL, NUMERIC, Contents, Options, assemble, check_size
+from fslab.data.readers.base import NOMINAL, NUMERIC, Contents, Options, assemble, check_memory
 from fslab.data.readers.cells import Words, categorical, split_columns
 from fslab.data.readers.values import parse_dates, parse_numbers
 from fslab.errors import InputError, require
@@ -45,7 +45,7 @@ def read_arff(text: bytes, options: Options) -> Contents:
     header = read_header(text)
     attributes = [_retyped(each, options.types.get(each.name)) for each in header.attributes]
     body = text[header.n_bytes :]
-    check_size(body.count(b"\n"), len(attributes))
+    check_memory(body.count(b"\n"), len(attributes))
     numbers, (codes, words) = _split(body, header, [each.kind == NUMERIC for each in attributes])
 
     tokens = words.str.strip()

@@ -16,6 +16,8 @@ NUMERIC, NOMINAL = "numeric", "nominal"
 MAX_CELLS = 500_000_000
 MAX_ROWS, MAX_COLUMNS = 100_000_000, 1_000_000
 MAX_BYTES = 4 * 2**30
+#: How many copies of a table, as floats, reading holds at its peak.
+_COPIES = 3
 
 #: Names for the characters that shells and config overrides make awkward to type.
 _MARKS = {"point": ".", "comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
@@ -86,6 +88,12 @@ def check_size(n_rows: int, n_columns: int) -> None:
             f"The table reaches {n_rows:,} rows of {n_columns:,} columns; the limits are "
             f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
         )
+
+
+def check_memory(n_rows: int, n_columns: int) -> None:
+    """Raise ``MemoryError`` now if the table cannot fit: Arrow would abort the process later."""
+    check_size(n_rows, n_columns)
+    np.empty((_COPIES, n_rows, n_columns))  # reserved, but never touched
 
 
 def check_names(names: Sequence[str]) -> None:

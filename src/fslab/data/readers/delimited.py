@@ -15,7 +15,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from fslab.data.readers.base import NOMINAL, Contents, Options, check_size
+from fslab.data.readers.base import NOMINAL, Contents, Options, check_memory, check_size
 from fslab.data.readers.cells import split_columns
 from fslab.data.readers.inference import TextColumns, infer_frame, missing_marks
 from fslab.data.readers.layout import (
@@ -111,7 +111,7 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     head += islice(rows, min(10 * HEAD_ROWS, _SAMPLE_CELLS // width))
     header, start, notes = find_layout(head, options.header)
     names, sample = fill_names(header), [cells for _, cells in head[start:]]
-    check_size(text.count(b"\n"), len(names))
+    check_memory(text.count(b"\n"), len(names))
     if {len(cells) for cells in sample} != {len(names)}:
         raise _Irregular
 
@@ -119,6 +119,8 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     options = replace(options, decimal=decimal)
     offset = sum(map(len, islice(io.BytesIO(text), head[start][0] - 1)))
     columns = _split(_body(text, offset, separator, quote), numeric, quote, options)
+    if "\n" in str(columns[-1][-1]):
+        raise _Irregular  # perhaps a quote that is never closed
 
     def where(row: int) -> str:
         rows = _rows(io.BytesIO(text), separator, quote)
@@ -131,8 +133,7 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
 
 def _body(text: bytes, offset: int, separator: str, quote: str) -> bytes | memoryview:
     """The rows from the offset on, if Arrow would read them as the general reader does."""
-    n_quotes = text.count(quote.encode(), offset)
-    if n_quotes % 2 or (n_quotes and f"{separator} {quote}".encode() in text):
+    if f" {quote}".encode() in text and re.search(f"[\n{separator}] ++{quote}".encode(), text):
         raise _Irregular
     tail = text[max(offset, len(text) - _SNIFF_WIDTH) :].decode(errors="ignore").split("\n")
     last = [(i, line.split(separator)) for i, line in enumerate(tail)]
@@ -146,6 +147,7 @@ def _body(text: bytes, offset: int, separator: str, quote: str) -> bytes | memor
 
 def _split(body: bytes | memoryview, numeric: list[bool], quote: str, options: Options) -> list:
     """The columns, as numbers where that was expected and holds for every row."""
+    numeric = numeric.copy()
     split = partial(
         split_columns,
         body,

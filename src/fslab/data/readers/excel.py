@@ -25,7 +25,7 @@ def read_excel(data: bytes, options: Options) -> Contents:
     if zipfile.is_zipfile(io.BytesIO(data)):
         _check_extent(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if options.sheet is None:
             shown = SheetVisibleEnum.Visible
             names = [each.name for each in book.sheets_metadata if each.visible == shown]
@@ -33,8 +33,8 @@ def read_excel(data: bytes, options: Options) -> Contents:
             names = [str(options.sheet)]
         else:
             raise unknown("sheet", options.sheet, book.sheet_names)
-        sheets = map(book.get_sheet_by_name, names or book.sheet_names)
-        require(book.sheet_names, "It has no sheets.")
+        sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in names)
+        require(names, "It has no visible sheet. Name one with dataset.sheet.")
         sheet = max(sheets, key=lambda each: each.height * each.width)
     except CalamineError as error:
         raise InputError(f"It is not a readable workbook: {error}.") from None

@@ -25,19 +25,18 @@ def unpack(path: Path) -> bytes:
     """A file's bytes, decompressed. A workbook, though it is a zip archive, is left whole."""
     size = path.stat().st_size
     require(size <= MAX_BYTES, f"It has {size:,} bytes; the limit is {MAX_BYTES:,}.")
-    limit = min(MAX_BYTES, max(FREE_BYTES, MAX_RATIO * size))
     with path.open("rb") as file:
-        start = file.read(8)
-    for magic, opener in _OPENERS.items():
-        if start.startswith(magic):
-            with opener(path) as stream:
-                return _read_at_most(stream, limit)
-    if start.startswith(b"PK\x03\x04"):
-        with zipfile.ZipFile(path) as archive:
-            _check_unpacked(sum(each.file_size for each in archive.infolist()), limit)
-            if not any(name.startswith("xl/") for name in archive.namelist()):
-                with archive.open(_only_member(archive)) as stream:
-                    return _read_at_most(stream, limit)
+        start = file.peek(8)
+        for magic, opener in _OPENERS.items():
+            if start.startswith(magic):
+                with opener(file) as stream:
+                    return _read_unpacked(stream, file)
+        if start.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(file) as archive:
+                _check_unpacked(sum(each.file_size for each in archive.infolist()), size)
+                if not any(name.startswith("xl/") for name in archive.namelist()):
+                    with archive.open(_only_member(archive)) as member:
+                        return _read_unpacked(member, file)
     return path.read_bytes()
 
 
@@ -76,14 +75,15 @@ def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     return members[0]
 
 
-def _check_unpacked(size: int, limit: int) -> None:
+def _check_unpacked(size: int, packed_size: int) -> None:
+    limit = min(MAX_BYTES, max(FREE_BYTES, MAX_RATIO * packed_size))
     require(size <= limit, f"It unpacks to more than {limit:,} bytes, the limit for its size.")
 
 
-def _read_at_most(stream: IO[bytes], limit: int) -> bytes:
+def _read_unpacked(stream: IO[bytes], packed: IO[bytes]) -> bytes:
     blocks, size = [], 0
     while block := stream.read(2**20):
         blocks.append(block)
         size += len(block)
-        _check_unpacked(size, limit)
+        _check_unpacked(size, packed.tell())
     return b"".join(blocks)

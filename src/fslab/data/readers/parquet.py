@@ -13,8 +13,8 @@ from fslab.data.readers.base import (
     NOMINAL,
     Contents,
     Options,
+    check_memory,
     check_names,
-    check_size,
 )
 from fslab.data.readers.inference import infer_frame
 from fslab.data.schema import as_text
@@ -26,7 +26,7 @@ def read_parquet(data: bytes, options: Options) -> Contents:
 
     file = ParquetFile(pa.BufferReader(data))
     about = file.metadata
-    check_size(about.num_rows, about.num_columns)
+    check_memory(about.num_rows, about.num_columns)
     size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
     require(size <= MAX_BYTES, f"It unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}.")
     table = file.read(use_threads=False)
