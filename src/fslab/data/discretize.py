@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from fslab.data.entropy import total_entropy, xlgx
 from fslab.data.table import INDEX, Arrays, Table, membership, sorted_known
@@ -110,7 +111,7 @@ def _cut_columns(
             row = rows[i]
             values[i], labels[i], weights[i] = data.values[j, row], data.y[row], data.weights[row]
         # Intervals are finished left to right; the stack holds where the open ones stop.
-        start, depth, stops[0] = 0, 0, n_known
+        start, depth, stops[0] = int64(0), 0, n_known
         while depth >= 0:
             split = _best_split(values, labels, weights, start, stops[depth], tallies)
             if split > 0:

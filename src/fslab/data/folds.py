@@ -42,6 +42,11 @@ def partitions(table: Table, rows: np.ndarray, n_folds: int, seed: int) -> Itera
         yield [Fold(training_rows(dealt, *span, state), dealt[slice(*span)]) for span in spans]
 
 
+def is_given(cv: Any) -> bool:
+    """Whether ``cv`` is a splitter or a list of folds, and not a number of them."""
+    return not (cv is None or np.isscalar(cv))
+
+
 def given_folds(cv: Any, table: Table, rows: np.ndarray) -> list[Fold]:
     """The folds of a scikit-learn splitter, or of (train, test) pairs of positions in ``rows``."""
     if hasattr(cv, "split"):

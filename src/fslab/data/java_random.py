@@ -6,6 +6,7 @@ With it, a seed gives the folds that it gives in Weka. The state is an array of 
 from typing import Any
 
 import numpy as np
+from numba import int64
 from sklearn.utils import check_random_state
 
 from fslab.jit import kernel
@@ -39,10 +40,10 @@ def next_bits(state: np.ndarray, n_bits: int) -> int:
 def next_int(state: np.ndarray, bound: int) -> int:
     """A uniform draw from ``range(bound)``."""
     while True:
-        bits = next_bits(state, np.int64(31))
+        bits = next_bits(state, int64(31))
         if bound & (bound - 1) == 0:
             return (bound * bits) >> 31
-        draw = np.int64(np.uint32(bits) % np.uint32(bound))
+        draw = int64(np.uint32(bits) % np.uint32(bound))
         if bits - draw + bound - 1 < 1 << 31:
             return draw
 
@@ -50,8 +51,8 @@ def next_int(state: np.ndarray, bound: int) -> int:
 @kernel
 def next_double(state: np.ndarray) -> float:
     """A uniform draw from [0, 1)."""
-    high = next_bits(state, np.int64(26))
-    return ((high << 27) + next_bits(state, np.int64(27))) / (1 << 53)
+    high = next_bits(state, int64(26))
+    return ((high << 27) + next_bits(state, int64(27))) / (1 << 53)
 
 
 @kernel

@@ -191,7 +191,7 @@ def _encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
         if classes.dtype == object and not all(isinstance(each, str) for each in classes):
             classes = np.array(classes.tolist())
         if classes.dtype.kind == "f":
-            check_classification_targets(classes[codes])
+            check_classification_targets(classes[codes[codes >= 0]])
     require((codes >= 0).all(), "Input y contains NaN: drop the rows that have no class.")
     return codes.astype(INDEX), classes
 

@@ -88,7 +88,7 @@ class StudyRunner:
 
     def _job(self, cell: Cell) -> Job:
         job = self._compose([*cell.overrides, *self._overrides])
-        settings = job.settings | {"experiment": self._study.name}
+        settings = dict(job.settings, experiment=self._study.name)
         if self._data and job.chosen["dataset"] in config.builtin_datasets():
             path = self._data / f"{job.chosen['dataset']}.arff.gz"
             settings["dataset"] = settings["dataset"] | {"path": str(path)}

@@ -44,6 +44,8 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
         What ``_learn`` returned; None if there were no columns.
     """
 
+    model_: Any
+
     @abstractmethod
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Any:
         """Return the model, as plain arrays that refer to columns by their number in the table."""
@@ -128,7 +130,7 @@ class WeightedLearner(Learner):
     """A learner that reads the table's row weights."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a frame or array. A row of weight 2 counts as two rows."""
+        """Learn from a frame or array. A row of weight 2 counts as much as two rows."""
         return self._fit_encoded(Table.encode(X, y, sample_weight))
 
 

@@ -1,6 +1,7 @@
 """Contingency tables of two nominal variables, and the information measures on them."""
 
 import numpy as np
+from numba import int64
 
 from fslab.data.discretize import Binned
 from fslab.data.entropy import EPSILON, xlgx
@@ -93,12 +94,12 @@ def symmetrical_uncertainty(counts: np.ndarray) -> float:
 @kernel
 def against_class(binned: Binned, column: int) -> np.ndarray:
     """The table of a column's bins against the classes."""
-    n_bins = np.int64(binned.n_bins[column])
+    n_bins = int64(binned.n_bins[column])
     return cross_tabulate(binned.codes[column], n_bins, binned.y, binned.n_classes, binned.weights)
 
 
 @kernel
 def against_column(binned: Binned, i: int, j: int) -> np.ndarray:
     """The table of two columns' bins."""
-    n_i, n_j = np.int64(binned.n_bins[i]), np.int64(binned.n_bins[j])
+    n_i, n_j = int64(binned.n_bins[i]), int64(binned.n_bins[j])
     return cross_tabulate(binned.codes[i], n_i, binned.codes[j], n_j, binned.weights)

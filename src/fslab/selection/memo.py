@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numba import int64
 
 from fslab.data.subsets import Subsets
 from fslab.jit import kernel
@@ -20,7 +21,7 @@ def scramble(number: int) -> np.uint64:
 @kernel
 def find_slot(keys: np.ndarray, key: np.uint64) -> int:
     """The slot of the key, or the free one (0) where it belongs, among a power of 2 slots."""
-    slot = np.int64(key >> np.uint64(1)) & (len(keys) - 1)
+    slot = int64(key >> np.uint64(1)) & (len(keys) - 1)
     while keys[slot] != 0 and keys[slot] != key:
         slot = (slot + 1) & (len(keys) - 1)
     return slot
@@ -54,7 +55,7 @@ def _claim(keys: np.ndarray, subsets: Subsets) -> tuple[np.ndarray, np.ndarray]:
     for i in range(len(slots)):
         key = base_key
         for at in range(edges[i], edges[i + 1]):
-            key ^= scramble(np.int64(flips[at]))
+            key ^= scramble(int64(flips[at]))
         slots[i] = find_slot(keys, key)
         fresh[n_fresh] = i
         n_fresh += keys[slots[i]] == 0

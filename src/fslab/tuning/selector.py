@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fslab.data.folds import given_folds, partitions
+from fslab.data.folds import given_folds, is_given, partitions
 from fslab.data.java_random import as_seed
 from fslab.data.table import Table
 from fslab.errors import require, require_count, unknown
@@ -112,9 +112,9 @@ class TunedSelector(Selector):
         from fslab.tuning.study import optimise  # so that a stored model loads without Optuna
 
         seed, space = as_seed(self.random_state), self._space()
-        if np.isscalar(self.cv):
+        if not is_given(self.cv):
             require_count("cv", self.cv, 2)
-            folds = next(partitions(table, rows, self.cv, seed))  # type: ignore[arg-type]
+            folds = next(partitions(table, rows, self.cv, seed))
         else:
             folds = given_folds(self.cv, table, rows)
         metric = Metric(self.scoring, table.classes, self.cost)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numba import int64
 
 from fslab.data.discretize import Binned, discretize
 from fslab.data.entropy import EPSILON
@@ -88,7 +89,7 @@ def _correlation(binned: Binned, pairs: np.ndarray, i: int, j: int) -> float:
     word = pairs[slot]
     if word >> _VALUE_BITS != tag + 1:
         value = np.float32(symmetrical_uncertainty(against_column(binned, low, high)))
-        word = (tag + 1) << _VALUE_BITS | np.int64((1.0 if value < EPSILON else value) / _UNIT)
+        word = (tag + 1) << _VALUE_BITS | int64((1.0 if value < EPSILON else value) / _UNIT)
         pairs[slot] = word
     return (word & ((1 << _VALUE_BITS) - 1)) * _UNIT
 
@@ -129,12 +130,12 @@ def _merits(
     for s in range(len(merits)):
         total, spread = base_relevance, base_spread
         for at in range(edges[s], edges[s + 1]):
-            j = np.int64(flips[at])
+            j = int64(flips[at])
             sign = -1 if base[j] else 1
             total += sign * relevance[j]
             spread += sign * (1 + 2 * redundancy[j])
             for earlier in range(edges[s], at):
-                i = np.int64(flips[earlier])
+                i = int64(flips[earlier])
                 spread += (2 if base[i] == base[j] else -2) * _correlation(binned, pairs, i, j)
         if spread > 0.5:
             merits[s] = total / np.sqrt(spread)

@@ -1,6 +1,7 @@
 """Liu and Setiono's consistency measure."""
 
 import numpy as np
+from numba import int64
 
 from fslab.data.discretize import Binned, discretize
 from fslab.data.subsets import Subsets
@@ -48,7 +49,7 @@ class _ConsistencyMerit(Merit):
 @kernel
 def _flip(binned: Binned, columns: np.ndarray, patterns: np.ndarray) -> None:
     for j in columns:
-        codes, offset = binned.codes[j], np.int64(j) << 32
+        codes, offset = binned.codes[j], int64(j) << 32
         for i in range(len(patterns)):
             patterns[i] ^= scramble(offset + codes[i])
 

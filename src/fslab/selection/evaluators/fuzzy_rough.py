@@ -4,6 +4,7 @@ import logging
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import int64
 
 from fslab.data.folds import deal_rows
 from fslab.data.java_random import as_seed, generator
@@ -102,12 +103,12 @@ def _memberships(scaled: _Scaled, subsets: Subsets, start: int, stop: int) -> np
         on_base[:] = 0
         for j in range(len(base)):
             if base[j]:
-                _add_column(scaled, j, row, own_start, own_stop, np.int64(1), on_base)
+                _add_column(scaled, j, row, own_start, own_stop, int64(1), on_base)
         for s in range(len(totals)):
             for i in range(n_others):
                 apart[i] = on_base[i]
             for at in range(edges[s], edges[s + 1]):
-                j = np.int64(flips[at])
+                j = int64(flips[at])
                 _add_column(scaled, j, row, own_start, own_stop, 1 - 2 * base[j], apart)
             nearest = np.int32(scaled.one)
             for i in range(n_others):
@@ -125,7 +126,7 @@ def _add_column(
     if scaled.limit[j, row] == 0:
         return
     for start, stop, at in (
-        (np.int64(0), own_start, np.int64(0)),
+        (int64(0), own_start, int64(0)),
         (own_stop, len(sums), own_start),
     ):
         others, limit, out = scaled.values[j, start:stop], scaled.limit[j, start:stop], sums[at:]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fslab.data.folds import Fold, given_folds, partitions
+from fslab.data.folds import Fold, given_folds, is_given, partitions
 from fslab.data.java_random import as_seed
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
@@ -77,7 +77,7 @@ class Wrapper(Evaluator):
         learner, metric = as_learner(self.learner), Metric(self.scoring, table.classes, self.cost)
         if isinstance(self.cv, str) and self.cv == "train":
             repeats = [[Fold(rows, rows)]]
-        elif np.isscalar(self.cv) or self.cv is None:
+        elif not is_given(self.cv):
             require_count("cv", self.cv, 2)
             require_count("max_repeats", self.max_repeats)
             exchangeable = table.groups is None and table.times is None

@@ -14,6 +14,10 @@ def _by_name() -> dict[str, Score]:
     return {score.__name__: score for each in modules for score in getattr(each, "SCORES", ())}
 
 
+def score_names() -> list[str]:
+    return list(_by_name())
+
+
 def get_score(score: str | Score) -> Score:
     """The score of that name, or the function itself."""
     if callable(score):
