@@ -65,17 +65,15 @@ def _certainty(results: Results, table: Standings, best: pd.Series) -> str:
         return "There are too few test rows or folds to tell that from chance."
     n_datasets = len(table.datasets)
     allowing = f", allowing for the {table.n_tried} plans tried" * (table.n_tried > 1)
-    test = "Wilcoxon" if n_datasets > 1 else "t-test"
-    evidence = f"{allowing} ({test}{'-Holm' * (table.n_tried > 1)}, {p_text(best['p_holm'])})."
+    test = ("Wilcoxon" if n_datasets > 1 else "t-test") + " and Holm" * (table.n_tried > 1)
+    evidence = f"{allowing} ({test}, {p_text(best['p_holm'])})."
     if best["verdict"] != "undecided":
         return f"It is distinguishably {best['verdict']} than using all features{evidence}"
     said = f"It cannot be distinguished from using all features{evidence}"
     if n_datasets > 1 and table.n_tried * 2.0 ** (1 - n_datasets) >= ALPHA:
-        verdicts = results.contenders["verdict"]
         said += (
-            f" With so few datasets, no gain could pass that test. Tested dataset by dataset, "
-            f"{(verdicts == 'better').sum()} of {len(verdicts)} runs came out better than all "
-            f"features and {(verdicts == 'worse').sum()} worse."
+            " With so few datasets, no gain could pass that test. Taking each dataset alone, "
+            f"{_tally(results.contenders, 'run')}."
         )
     return said
 
@@ -96,15 +94,21 @@ def _rival(results: Results, table: Standings, best: pd.Series) -> str:
     )
 
 
-def _rest(table: Standings) -> str:
-    verdicts = pd.concat([table.plans[1:], table.others])["verdict"]
-    better, worse = ((verdicts == each).sum() for each in ("better", "worse"))
+def _tally(rows: pd.DataFrame, noun: str) -> str:
+    better, worse = ((rows["verdict"] == each).sum() for each in ("better", "worse"))
     if not better + worse:
-        return ""
+        return f"no {noun} is distinguishably better or worse"
     return (
-        f"Of the other plans, {better} did distinguishably better than their learner on all "
-        f"features, and {worse} worse."
+        f"{better or 'none'} of {count(len(rows), noun)} did distinguishably better "
+        f"and {worse or 'none'} worse"
     )
+
+
+def _rest(table: Standings) -> str:
+    rest = pd.concat([table.plans[1:], table.others])
+    if (rest["verdict"] == "undecided").all():
+        return ""
+    return f"Against their own learner on all features, {_tally(rest, 'other plan')}."
 
 
 def _scope(results: Results, table: Standings) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -59,7 +60,7 @@ def margin_charts(
     rows: pd.DataFrame, scale: Scale, read: CurveReader | None = None
 ) -> list[Figure]:
     """A figure for each selector whose margin was swept, or tuned if curves can be read."""
-    figures = []
+    figures: list[Figure] = []
     for selector, own in rows[rows["margin"].notna() | rows["tuned_margin"]].groupby("selector"):
         swept = own["margin"].nunique() > 1
         if (swept or (read and own["tuned_margin"].any())) and len(figures) < _MARGIN_FIGURES:
@@ -77,7 +78,7 @@ def _margin_chart(
     fixed = rows[rows["margin"].notna()]
     variant = fixed["method"].str.replace(r" margin=\S+", "", regex=True)
     tuned = rows[rows["tuned_margin"] & ~rows["optimistic"]]
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         "fixed margin": {"marker": "o", "ms": 4},
         "fixed margin (optimistic)": {"marker": "o", "ms": 4, "mfc": "white", "lw": 0.7},
         "tuned, nested": {"ls": "--", "lw": 1.2},
@@ -94,7 +95,8 @@ def _margin_chart(
         if read and (curve := read(run.run_id)) is not None:
             scores = scale.sign * scale.factor * curve.set_index("margin")["score"]
             lines.append(("tuning trials (optimistic)", run.learner, scores))
-    lines += [(ALL_FEATURES, *each) for each in rows.groupby("learner")["baseline"].mean().items()]
+    for learner, baseline in rows.groupby("learner")["baseline"].mean().items():
+        lines.append((ALL_FEATURES, learner, baseline))
     entries = [(_key(color=colour, lw=5), name) for name, colour in colours.items()]
     kinds = dict.fromkeys(kind for kind, *_ in lines)
     entries += [(_key(color=GREY, **styles[kind]), kind) for kind in kinds]
@@ -146,8 +148,8 @@ def time_chart(rows: pd.DataFrame) -> list[Figure]:
     return [figure(draw, caption, (PANEL[0], 1.2 + 0.25 * len(totals)))]
 
 
-def _key(**style: object) -> Line2D:
-    return Line2D([], [], **style)  # type: ignore[arg-type]
+def _key(**style: Any) -> Line2D:
+    return Line2D([], [], **style)
 
 
 def _size(n_entries: int) -> tuple[float, float]:

@@ -31,8 +31,8 @@ def dataset_blocks(rows: pd.DataFrame, scale: Scale, store: Store) -> list[Block
         *blocks,
         *kept_chart(rows, scale),
         *margin_charts(rows, scale, read_curve),
-        *_frequencies(rows, store),
         *_notes(rows),
+        *_frequencies(rows, store),
     ]
 
 
@@ -59,7 +59,8 @@ def _frequencies(rows: pd.DataFrame, store: Store) -> list[Block]:
         caption += f" These are the most chosen {len(shown)} of the {len(table)} ever chosen."
     styles = shown.map(lambda share: f"shade{ceil(_SHADES * share)}").reset_index(drop=True)
     frame = shown.rename_axis("feature").reset_index()
-    return [Table(frame, caption, dict.fromkeys(shares, ".0%"), styles), *blocks]
+    counted = Table(frame, caption, dict.fromkeys(shares, ".0%"), styles)
+    return [Section("Features chosen", [counted, *blocks])]
 
 
 def _notes(rows: pd.DataFrame) -> list[Block]:

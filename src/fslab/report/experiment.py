@@ -12,6 +12,7 @@ from fslab.report.answer import answer, answer_row, count
 from fslab.report.charts import kept_chart, margin_charts, time_chart
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.detail import dataset_blocks
+from fslab.report.meta import meta_section
 from fslab.report.ranks import rank_blocks
 from fslab.report.results import Results, split
 from fslab.report.standings import Standings, standings
@@ -20,6 +21,8 @@ from fslab.report.tuned import against_fixed, tuning_answer, tuning_blocks
 
 #: Settings after this many get their answer and their scores, but no figures.
 _DETAILED_SETTINGS = 3
+#: The study whose runs make the recommender's knowledge base.
+_KNOWLEDGE = "knowledge"
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ def chapter(name: str, runs: pd.DataFrame, store: Store, n_detailed: int) -> Cha
         evidence = [Section("Published, reproduced and nested", papers.paper_blocks(compared))]
         if len(groups[0].contenders):  # the optimistic runs have been shown
             groups = [replace(each, rows=each.rows[~each.rows["optimistic"]]) for each in groups]
+    if name == _KNOWLEDGE:
+        evidence.append(meta_section(runs))
     (main, table), *others = [(each, standings(each)) for each in groups]
     answers = [*opening, *_answers(main, table)]
     if others:

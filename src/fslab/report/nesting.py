@@ -3,11 +3,12 @@
 from functools import partial
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from fslab.report.answer import count
-from fslab.report.content import Paragraph, Section, Table
+from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.drawing import BLUE, FAINT, GREY, INK, ORANGE, figure, label, png
 
 _GAINS = ["reproduced_gain", "nested_gain"]
@@ -23,12 +24,12 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
         return None
     cells["kind"] = pd.Categorical(map(_kind, cells["selector"], cells["search"]), _KINDS)
     groups = cells.groupby(["paper", "kind"])
-    means = groups[_GAINS].mean().assign(figures=groups.size()).reset_index()
+    means = groups[_GAINS].mean().assign(results=groups.size()).reset_index()
     by_kind = cells.groupby("kind")[_GAINS].mean()
     drops = by_kind["reproduced_gain"] - by_kind["nested_gain"]
     overall, worst = cells[_GAINS].mean(), by_kind.loc[drops.idxmax()]
     said = (
-        f"Over {len(cells)} figures from {cells['paper'].nunique()} papers, selection gains "
+        f"Over {len(cells)} results from {cells['paper'].nunique()} papers, selection gains "
         f"{overall.iloc[0]:+z.2f} points of accuracy on average when it sees the test rows, as in "
         f"the papers, and {overall.iloc[1]:+z.2f} when it is nested inside each fold."
     )
@@ -42,8 +43,8 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
     formats = {"reproduced gain (optimistic)": "+z.2f", "nested gain": "+z.2f"}
     table = Table(means.rename(columns=dict(zip(_GAINS, formats, strict=True))), "", formats)
     numbers = Section("The picture as a table", [table], collapsed=True)
-    blocks = [Paragraph(said, "answer"), figure(draw, caption, size), numbers]
-    return Section("What survives nesting", blocks), png(draw, size)  # type: ignore[arg-type]
+    blocks: list[Block] = [Paragraph(said, "answer"), figure(draw, caption, size), numbers]
+    return Section("What survives nesting", blocks), png(draw, size)
 
 
 def _kind(selector: str, search: str) -> str:
@@ -64,7 +65,7 @@ def _draw(means: pd.DataFrame, axes: Axes) -> None:
         for row in own.itertuples():
             y += 0.9
             write(_LEFT + 0.02, y, row.kind)
-            write(-0.01, y, f"n = {row.figures}", ha="right", color=GREY, fontsize=8)
+            write(-0.01, y, f"n = {row.results}", ha="right", color=GREY, fontsize=8)
             before, after = row.reproduced_gain, row.nested_gain
             if abs(before - after) > span / 20:  # or the dots leave no room for an arrow
                 arrow = {"arrowstyle": "-|>", "color": "#9aa4af", "lw": 1.6}
@@ -86,10 +87,10 @@ def _draw(means: pd.DataFrame, axes: Axes) -> None:
     )
     axes.set_xlabel("mean gain in accuracy over using all features (points)", labelpad=6)
     axes.spines["left"].set_visible(False)
-    _frame(axes, [papers, nested], int(means["figures"].sum()))
+    _frame(axes, [papers, nested], int(means["results"].sum()))
 
 
-def _frame(axes: Axes, dots: list, n_figures: int) -> None:
+def _frame(axes: Axes, dots: list[Artist], n_results: int) -> None:
     """Place the axes between the labels and the figures, under a title and a legend."""
     canvas = axes.get_figure(root=True)
     assert canvas is not None
@@ -98,8 +99,8 @@ def _frame(axes: Axes, dots: list, n_figures: int) -> None:
     axes.set_position((0.03 - _LEFT * width, 0.6 * inch, width, 1 - 1.95 * inch))
     title = "How much of feature selection's gain survives an honest test?"
     canvas.text(0.03, 1 - 0.36 * inch, title, fontsize=14, weight="bold")
-    subtitle = f"{count(n_figures, 'published result')}, each run again in two ways"
+    subtitle = f"{count(n_results, 'published result')}, each run again in two ways"
     canvas.text(0.03, 1 - 0.62 * inch, subtitle, fontsize=10, color=GREY)
     names = ["Reproduced: selected on all rows (optimistic)", "Nested: selected inside each fold"]
-    place = {"loc": "center left", "bbox_to_anchor": (0.022, 1 - 0.88 * inch), "borderaxespad": 0}
-    canvas.legend(dots, names, ncols=2, fontsize=10, handletextpad=0.2, handlelength=1.4, **place)
+    place = {"bbox_to_anchor": (0.022, 1 - 0.88 * inch), "borderaxespad": 0, "handletextpad": 0.2}
+    canvas.legend(dots, names, loc="center left", ncols=2, fontsize=10, handlelength=1.4, **place)

@@ -77,8 +77,9 @@ def _diagram(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
         )
         for text in drawn["labels"]:
             name = text.get_text()
-            text.set_text(f" {label(name)} ({shown[name]:.2f}) ")
+            text.set_text(f"\N{NBSP}{label(name)} ({shown[name]:.2f})\N{NBSP}")
         axes.grid(False)
+        axes.spines["top"].set_visible(True)
         axes.set_title("mean rank (1 is best)", fontsize=9, color=GREY)
 
     caption = (

@@ -145,7 +145,7 @@ def _tidy(runs: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     rows = runs.reindex(columns=list(measures.values())).set_axis(list(measures), axis=1)
     rows = rows.astype(float)
     rows[["score", "baseline", "gain", "low", "high"]] *= scale.factor
-    params = runs.reindex(columns=["selector.margin", "selector.k", "best.margin", "tag.notes"])
+    params = runs.reindex(columns=["selector.margin", "selector.k", "selector.space", "tag.notes"])
     margin, k = (pd.to_numeric(params[f"selector.{key}"], "coerce") for key in ("margin", "k"))
     labels = {"dataset": "tag.table", "method": "tag.method", "learner": "tag.learner"}
     for name, tag in labels.items():
@@ -157,9 +157,9 @@ def _tidy(runs: pd.DataFrame, scale: Scale) -> pd.DataFrame:
         method=rows["method"].mask(optimistic, rows["method"] + OPTIMISTIC),
         optimistic=optimistic,
         tuned=tuned,
-        tuned_margin=params["best.margin"].notna(),
+        tuned_margin=tuned & params["selector.space"].astype(str).str.contains("'margin'"),
         margin=margin.where(k.isna() & ~tuned),
-        notes=params["tag.notes"].fillna("").astype(str),
+        notes=params["tag.notes"].astype(str).fillna(""),
     )
 
 

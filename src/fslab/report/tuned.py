@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fslab.evaluation.significance import ALPHA, holm
-from fslab.report.answer import count, p_text
+from fslab.report.answer import p_text
 from fslab.report.content import Block, Table
 from fslab.report.results import Results, Scale
 from fslab.report.standings import record, signed_rank
@@ -45,14 +45,18 @@ def tuning_answer(table: pd.DataFrame, scale: Scale) -> str:
         rival += "fixed margin" if best["is_margin"] else "fixed setting"
         quality = "accurate" if scale.percent else "good"
         outcome = f"at least as {quality} as" if best["lead"] >= 0 else f"not as {quality} as"
+        where = (
+            f"Averaged over {best['datasets']} datasets"
+            if best["datasets"] > 1
+            else "On one dataset"
+        )
         said = (
-            f"Over {count(best['datasets'], 'dataset')}, {tuned} is on average {outcome} {rival} "
-            f"({best['fixed']}): {scale.score(best['score'])} against "
-            f"{scale.score(best['score_fixed'])}, a lead of {best['lead']:{scale.gain_spec}}"
+            f"{where}, {tuned} is {outcome} {rival} ({best['fixed']}): "
+            f"{scale.score(best['score'])} against {scale.score(best['score_fixed'])}"
         )
         if pd.notna(best["p_holm"]):
             chance = "more than chance" if best["p_holm"] < ALPHA else "within chance"
-            said += f", which is {chance} ({p_text(best['p_holm'])})"
+            said += f", a difference that is {chance} ({p_text(best['p_holm'])})"
         sentences.append(f"{said}.")
     return " ".join(sentences)
 

@@ -1,0 +1,178 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import friedmanchisquare, wilcoxon
+
+from fslab.experiment.cells import Study
+from fslab.report.build import ANSWERS, PAGE, PICTURE, report_files
+from fslab.report.content import Figure, Table
+from tests.report.runs import Artifacts, blocks, prose, report, run
+
+
+def table_of(made, file):
+    return next(each.frame for each in blocks(made.section, Table) if each.file == file)
+
+
+def test_the_verdict_allows_for_the_methods_tried():
+    alone = report([run("cfs", 0.9, p=0.02)])
+    among = report([run("cfs", 0.9, p=0.02), run("ig"), run("gr"), run("none", p=1)])
+    assert (alone.answer["verdict"], alone.answer["p_holm"]) == ("better", 0.02)
+    assert (among.answer["verdict"], among.answer["p_holm"]) == ("undecided", 0.06)
+    assert "10.00 points better" in among.answer["answer"]
+    assert "cannot be distinguished" in among.answer["answer"]
+    assert "3 plans tried" in among.answer["answer"]
+
+
+def test_all_features_can_win():
+    made = report([run("cfs", 0.85), run("none", 0.9, learner="rf", baseline=0.9)])
+    assert "No selection beats rf on all features (90.0%)" in made.answer["answer"]
+
+
+def test_a_tie_goes_to_fewer_features():
+    assert report([run("cfs"), run("ig", n_selected_mean=2.0)]).answer["method"] == "ig"
+
+
+def test_optimistic_runs_are_marked_and_never_win():
+    leaky = run("wrapper", 0.99, p=0.0, protocol="paper")
+    made = report([leaky, run("cfs", 0.81)])
+    assert made.answer["method"] == "cfs"
+    cells = [x for table in blocks(made.section, Table) for x in table.frame.to_numpy().ravel()]
+    assert {x for x in cells if "wrapper" in str(x)} == {"wrapper (optimistic)"}
+    assert made.files["results"].query("optimistic")["verdict"].tolist() == [""]
+    assert "Nothing wins" in report([leaky]).answer["answer"]
+
+
+def test_the_latest_repeat_counts():
+    made = report([run("cfs", 0.9), run("cfs", 0.7)])
+    assert made.answer["score"] == 70
+    assert "A later repeat replaces 1 run" in prose(made)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": "2"},
+        {"cv.folds": "5"},
+        {"cv.repeats": "3"},
+        {"param.cost": "inverse_frequency"},
+        {"metric": "f1_macro", "f1_macro": 0.7, "baseline_f1_macro": 0.8},
+        {"tag.dataset_md5": "1" * 32},
+        {"selector.k": "3"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_runs_that_differ_are_neither_mixed_nor_dropped(change):
+    made = report([run("cfs", 0.9, **{"selector.k": "None"}), run("cfs", 0.7) | change])
+    results = made.files["results"].query("method != 'all features'")
+    assert sorted(np.sign(results["gain"])) == [-1, 1]
+    assert not results.duplicated(["setting", "dataset", "method"]).any()
+    assert "repeat" not in prose(made)
+
+
+def test_the_least_cost_wins():
+    def costing(method, cost):
+        return run(method, metric="cost", cost=cost, baseline_cost=0.5, gain=0.5 - cost)
+
+    made = report([costing("cfs", 0.6), costing("ig", 0.2)])
+    assert made.answer["method"] == "ig"
+    assert "0.300 better" in made.answer["answer"]
+
+
+def test_a_metric_without_values_is_said():
+    assert "No run has a value of roc_auc" in prose(report([run(metric="roc_auc")]))
+
+
+def test_a_plan_cannot_win_by_running_only_on_easy_datasets():
+    runs = [run(method, 0.7, dataset=name) for name in "abcd" for method in ("cfs", "ig")]
+    made = report([*runs, run("lucky", 0.99, dataset="a")])
+    assert made.answer["method"] == "cfs"
+    assert "leaves out 1 run" in made.answer["answer"]
+    assert table_of(made, "plans")["method"].tolist()[-1] == "lucky"
+
+
+def test_tests_across_datasets_agree_with_scipy():
+    gains = np.random.default_rng(0).normal([0.05, 0, -0.01], 0.02, (12, 3))
+    made = report(
+        run(f"m{j}", 0.8 + gain, dataset=f"d{i}") for (i, j), gain in np.ndenumerate(gains)
+    )
+    assert (made.answer["method"], made.answer["verdict"]) == ("m0", "better")
+    assert made.answer["p_holm"] == round(3 * wilcoxon(gains[:, 0]).pvalue, 4)
+    pairs = table_of(made, "pairs").set_index(["first", "second"])
+    assert pairs.loc[("m0", "m2"), "p"] == pytest.approx(wilcoxon(gains[:, 0], gains[:, 2]).pvalue)
+    assert friedmanchisquare(*gains.T, np.zeros(12)).pvalue < 0.001
+    assert "finds a difference among the 4 methods over 12 datasets (p < 0.001)" in prose(made)
+
+
+def test_methods_that_always_tie_do_not_differ():
+    made = report(run(method, dataset=name) for name in "abc" for method in ("cfs", "ig"))
+    assert "finds no difference" in prose(made)
+    assert "no gain could pass" in made.answer["answer"]
+
+
+@pytest.mark.parametrize(("tuned", "said"), [(0.83, "at least as"), (0.81, "not as")])
+def test_a_tuned_margin_meets_the_best_single_fixed_one(tuned, said):
+    fixed = {"0.1": (0.9, 0.7), "0.2": (0.76, 0.88)}  # the best on each dataset would be 0.89
+    runs = [
+        run(f"ig margin={margin}", score, dataset=name, **{"selector.margin": margin})
+        for margin, scores in fixed.items()
+        for name, score in zip("ab", scores, strict=True)
+    ]
+    runs += [run("ig tuned", tuned, dataset=name) for name in "ab"]
+    runs += [run("cfs", 0.95, dataset=name) for name in "ab"]
+    expected = f"ig tuned is {said} accurate as the best single fixed margin (ig margin=0.2)"
+    assert expected in report(runs).answer["answer"]
+
+
+def test_features_are_counted_over_folds():
+    frame = list(blocks(report([run()]).section, Table))[-1].frame
+    assert frame.to_numpy().tolist() == [["x", 0.75], ["y", 0.25]]
+
+
+def test_the_answers_do_not_depend_on_order_ids_or_times():
+    def answers(step, seconds):
+        runs = [
+            run(method, dataset=name, seed=seed, fit_seconds=seconds)
+            for name in "ab"
+            for method in ("cfs", "ig")
+            for seed in "12"
+        ]
+        return report_files([report(runs[::step])])[ANSWERS].to_csv()
+
+    assert answers(1, 0.1) == answers(-1, 7.0)
+
+
+def test_a_big_experiment_reads_and_draws_only_what_it_shows():
+    noise, store = np.random.default_rng(0), Artifacts()
+    runs = [
+        run(f"m{j}", noise.uniform(0.7, 0.9), dataset=f"d{i}", learner=f"l{k}")
+        for i, j, k in np.ndindex(60, 20, 7)
+    ]
+    made = report(runs, detail=2, store=store)
+    assert store.reads <= 12
+    assert len(list(blocks(made.section, Figure))) <= 5
+    assert len(report_files([made])[PAGE]) < 1_000_000
+    assert len(made.files["results"]) == len(runs) + 60 * 7
+
+
+def paper(name):
+    """Every selection gains 4 points on all rows, and 1 when nested."""
+    runs = []
+    for row, cells in Study(name).published():
+        for protocol, gain in (("paper", 0.04), ("nested", 0.01)):
+            labels = {"dataset": row["dataset"], "learner": row["learner"], "protocol": protocol}
+            score = 0.8 + gain * (row["selector"] != "none")
+            own = {"tag.cell": cells[protocol].key, "selector.k": row["k"]}
+            runs.append(run(f"{row['selector']} k={row['k']}", score, **labels, **own))
+    return report(runs, name)
+
+
+def test_papers_show_what_survives_nesting():
+    amarnath, khan = paper("amarnath"), paper("khan")
+    assert "25% of it survives nesting (+1.00 of +4.00 points)" in khan.answer["answer"]
+    assert "knn — Substitute learner" in prose(khan)
+    assert amarnath.answer["datasets"] == 14  # though a ranker's k differs between them
+    assert PICTURE not in report_files([khan])
+    files = report_files([amarnath, khan])
+    assert files[PICTURE].startswith(b"\x89PNG")
+    assert files[PAGE].index(b"gains +4.00 points") < files[PAGE].index(b"<h2>amarnath")
+    assert isinstance(files["tables/khan-paper.csv"], pd.DataFrame)
