@@ -174,5 +174,5 @@ def test_papers_show_what_survives_nesting():
     assert PICTURE not in report_files([khan])
     files = report_files([amarnath, khan])
     assert files[PICTURE].startswith(b"\x89PNG")
-    assert files[PAGE].index(b"gains +4.00 points") < files[PAGE].index(b"<h2>amarnath")
+    assert files[PAGE].index(b"by +4.00 points") < files[PAGE].index(b"<h2>amarnath")
     assert isinstance(files["tables/khan-paper.csv"], pd.DataFrame)

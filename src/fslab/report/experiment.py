@@ -12,7 +12,6 @@ from fslab.report.answer import answer, answer_row, count
 from fslab.report.charts import kept_chart, margin_charts, time_chart
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.detail import dataset_blocks
-from fslab.report.meta import meta_section
 from fslab.report.ranks import rank_blocks
 from fslab.report.results import Results, split
 from fslab.report.standings import Standings, standings
@@ -46,6 +45,8 @@ def chapter(name: str, runs: pd.DataFrame, store: Store, n_detailed: int) -> Cha
         if len(groups[0].contenders):  # the optimistic runs have been shown
             groups = [replace(each, rows=each.rows[~each.rows["optimistic"]]) for each in groups]
     if name == _KNOWLEDGE:
+        from fslab.report.meta import meta_section  # only this chapter needs the recommender
+
         evidence.append(meta_section(runs))
     (main, table), *others = [(each, standings(each)) for each in groups]
     answers = [*opening, *_answers(main, table)]

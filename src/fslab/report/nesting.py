@@ -29,13 +29,13 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
     drops = by_kind["reproduced_gain"] - by_kind["nested_gain"]
     overall, worst = cells[_GAINS].mean(), by_kind.loc[drops.idxmax()]
     said = (
-        f"Over {len(cells)} results from {cells['paper'].nunique()} papers, selection gains "
-        f"{overall.iloc[0]:+z.2f} points of accuracy on average when it sees the test rows, as in "
-        f"the papers, and {overall.iloc[1]:+z.2f} when it is nested inside each fold."
+        f"Over {len(cells)} results from {cells['paper'].nunique()} papers, selection changes "
+        f"accuracy by {overall.iloc[0]:+z.2f} points on average when it sees the test rows, as in "
+        f"the papers, and by {overall.iloc[1]:+z.2f} when it is nested inside each fold."
     )
     if drops.max() > 0:
         said += (
-            f" The kind that loses most is the {str(worst.name).lower()}: from "
+            f" Nesting takes most from the kind “{str(worst.name).lower()}”: from "
             f"{worst.iloc[0]:+z.2f} to {worst.iloc[1]:+z.2f}."
         )
     draw, size = partial(_draw, means), (8.8, 1.7 + 0.34 * (len(means) + means["paper"].nunique()))
