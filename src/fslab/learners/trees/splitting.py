@@ -155,10 +155,10 @@ def _rate_numeric(
     y, weights, terms, present = work.data.y, work.weights, work.terms, scratch.present
     weight, whole = work.nodes[node].weight, work.nodes[node].whole
     column, values, gap = work.data.values[candidate.column], scratch.values, candidate.gap
-    known, low = scratch.sides[0], scratch.sides[1]
+    known, low, labels = scratch.sides[0], scratch.sides[1], scratch.buffer
     # In a loop of their own, the cache misses of a large table overlap.
     for i in range(len(rows)):
-        values[i] = column[rows[i]]
+        values[i], labels[i] = column[rows[i]], y[rows[i]]
     values[len(rows)] = np.nan
 
     for c in range(len(known)):
@@ -166,7 +166,7 @@ def _rate_numeric(
     n_known, missing = len(rows), 0.0
     while n_known and np.isnan(values[n_known - 1]):
         n_known -= 1
-        known[y[rows[n_known]]] -= weights[rows[n_known]]
+        known[labels[n_known]] -= weights[rows[n_known]]
         missing += weights[rows[n_known]]
     if n_known < 2:
         return
@@ -180,13 +180,13 @@ def _rate_numeric(
     required = max(min_leaf, min(0.1 * total / len(known), _MOST_REQUIRED)) - EPSILON
     most_below, margin = total - required, EPSILON * weight
     least, best, best_below, n_cuts, below = before, 0, 0.0, 0, 0.0
-    row, value, after_cut = rows[0], values[0], False
+    after_cut = False
     for i in range(1, n_known):
-        last, row = row, rows[np.uint64(i)]
-        last_value, value = value, values[np.uint64(i)]
-        low[y[last]] += weights[last]
-        below += weights[last]
-        if last_value + gap >= value or below < required:
+        last, this = np.uint64(i - 1), np.uint64(i)
+        moved = weights[rows[last]]
+        low[labels[last]] += moved
+        below += moved
+        if values[last] + gap >= values[this] or below < required:
             after_cut = False
             continue
         if below > most_below:
@@ -195,9 +195,9 @@ def _rate_numeric(
         # Between two other cuts, and rows of one class, a cut is never best (Fayyad and Irani).
         if (
             after_cut
-            and y[row] == y[last]
-            and below + weights[row] <= most_below
-            and value + gap < values[np.uint64(i + 1)]
+            and labels[this] == labels[last]
+            and below + weights[rows[this]] <= most_below
+            and values[this] + gap < values[np.uint64(i + 1)]
         ):
             continue
         after_cut = True

@@ -96,7 +96,7 @@ class Scratch(NamedTuple):
     sides: np.ndarray  #: class weights of the known rows, and of those below a cut
     present: np.ndarray  #: the classes that have rows
     cursors: np.ndarray  #: one position a branch
-    buffer: np.ndarray  #: one list
+    buffer: np.ndarray  #: one list, or its classes
     values: np.ndarray  #: the values of one list, and one more
 
     @classmethod
