@@ -106,7 +106,14 @@ def test_tests_across_datasets_agree_with_scipy():
 def test_methods_that_always_tie_do_not_differ():
     made = report(run(method, dataset=name) for name in "abc" for method in ("cfs", "ig"))
     assert "finds no difference" in prose(made)
-    assert "no gain could pass" in made.answer["answer"]
+
+
+def test_too_few_datasets_are_said_to_be():
+    def said(n_datasets):
+        return report(run("cfs", 0.9, dataset=f"d{i}") for i in range(n_datasets)).answer["answer"]
+
+    assert "no gain could pass" in said(5)
+    assert "It is distinguishably better" in said(6)
 
 
 @pytest.mark.parametrize(("tuned", "said"), [(0.83, "at least as"), (0.81, "not as")])

@@ -70,7 +70,7 @@ def _certainty(results: Results, table: Standings, best: pd.Series) -> str:
     if best["verdict"] != "undecided":
         return f"It is distinguishably {best['verdict']} than using all features{evidence}"
     said = f"It cannot be distinguished from using all features{evidence}"
-    if n_datasets > 1 and table.n_tried * 2.0 ** (1 - n_datasets) >= ALPHA:
+    if n_datasets > 1 and best["gain"] > 0 and table.n_tried * 2.0 ** (1 - n_datasets) >= ALPHA:
         said += (
             " With so few datasets, no gain could pass that test. Taking each dataset alone, "
             f"{_tally(results.contenders, 'run')}."
@@ -98,17 +98,14 @@ def _tally(rows: pd.DataFrame, noun: str) -> str:
     better, worse = ((rows["verdict"] == each).sum() for each in ("better", "worse"))
     if not better + worse:
         return f"no {noun} is distinguishably better or worse"
-    return (
-        f"{better or 'none'} of {count(len(rows), noun)} did distinguishably better "
-        f"and {worse or 'none'} worse"
-    )
+    return f"{better} of {count(len(rows), noun)} did distinguishably better, and {worse} did worse"
 
 
 def _rest(table: Standings) -> str:
     rest = pd.concat([table.plans[1:], table.others])
     if (rest["verdict"] == "undecided").all():
         return ""
-    return f"Against their own learner on all features, {_tally(rest, 'other plan')}."
+    return f"Against all features, {_tally(rest, 'other plan')}."
 
 
 def _scope(results: Results, table: Standings) -> str:

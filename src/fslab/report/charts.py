@@ -15,8 +15,8 @@ from fslab.report.results import ALL_FEATURES, OPTIMISTIC, PLAN, Scale
 _MARKERS = "os^DvP*X<>"
 _MARGIN_FIGURES = 3
 _TIMED_METHODS = 14
-#: Inches that each entry of a legend adds to a figure.
-_LEGEND_ENTRY = 0.08
+#: Inches that each line of a legend adds to a figure.
+_LEGEND_LINE = 0.095
 
 #: Reads a tuned run's margin_curve.csv, given its id.
 CurveReader = Callable[[str], pd.DataFrame | None]
@@ -53,7 +53,7 @@ def kept_chart(rows: pd.DataFrame, scale: Scale) -> list[Figure]:
 
     corner = "Down" if scale.sign < 0 else "Up"
     caption = f"Score against features kept. {corner} and to the left is better."
-    return [figure(draw, caption, _size(len(entries)))]
+    return [figure(draw, caption, _size(entries))]
 
 
 def margin_charts(
@@ -119,7 +119,7 @@ def _margin_chart(
         )
     if n_hidden:
         caption += f" {n_hidden} more learners are not drawn."
-    return figure(draw, caption, _size(len(entries)))
+    return figure(draw, caption, _size(entries))
 
 
 def time_chart(rows: pd.DataFrame) -> list[Figure]:
@@ -145,12 +145,13 @@ def time_chart(rows: pd.DataFrame) -> list[Figure]:
     caption = "Median time of a run, all folds together. A first run may include compilation."
     if len(totals) < len(seconds):
         caption += f" These are the slowest {len(totals)} of {len(seconds)} methods."
-    return [figure(draw, caption, (PANEL[0], 1.2 + 0.25 * len(totals)))]
+    return [figure(draw, caption, (PANEL[0], 1.2 + 0.3 * len(totals)))]
 
 
 def _key(**style: Any) -> Line2D:
     return Line2D([], [], **style)
 
 
-def _size(n_entries: int) -> tuple[float, float]:
-    return PANEL[0], 3.1 + _LEGEND_ENTRY * n_entries
+def _size(entries: list[tuple[Line2D, str]]) -> tuple[float, float]:
+    n_lines = sum(len(label(name).splitlines()) for _, name in entries)
+    return PANEL[0], 3.0 + _LEGEND_LINE * n_lines

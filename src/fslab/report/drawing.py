@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable
 from io import BytesIO
+from textwrap import wrap
 from typing import Any
 
 import matplotlib.figure
@@ -20,6 +21,9 @@ PALETTE = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#8c6d31", "#6a51a3")
 
 #: Inches. Two of these fit side by side on a laptop, and one on a phone.
 PANEL = (4.7, 3.7)
+
+#: Characters on a line of a label.
+_LINE = 32
 
 _STYLE = {
     "text.parse_math": False,
@@ -55,10 +59,14 @@ def png(draw: Draw, size: tuple[float, float]) -> bytes:
     return _render(draw, size, format="png", dpi=200, metadata={"Software": MARK})
 
 
-def label(text: str, width: int = 30) -> str:
-    """A name cut in the middle to fit, without the control characters that SVG forbids."""
+def label(text: str) -> str:
+    """A name on one or two lines, without the control characters that SVG forbids."""
     text = "".join(each if each.isprintable() else " " for each in text)
-    return text if len(text) <= width else f"{text[: width // 2 - 1]}…{text[-(width // 2) :]}"
+    first, *rest = wrap(text, _LINE) or [""]
+    second = text.removeprefix(first).strip()
+    if len(second) > _LINE:  # names that are alike mostly differ at the end
+        second = f"…{second[1 - _LINE :]}"
+    return f"{first}\n{second}" if rest else first
 
 
 def legend(axes: Axes, entries: Iterable[tuple[Any, str]]) -> None:

@@ -20,6 +20,8 @@ from fslab.report.tuned import against_fixed, tuning_answer, tuning_blocks
 
 #: Settings after this many get their answer and their scores, but no figures.
 _DETAILED_SETTINGS = 3
+#: A longer list of datasets is folded away.
+_LISTED_DATASETS = 25
 #: The study whose runs make the recommender's knowledge base.
 _KNOWLEDGE = "knowledge"
 
@@ -53,8 +55,7 @@ def chapter(name: str, runs: pd.DataFrame, store: Store, n_detailed: int) -> Cha
     if others:
         answers.append(
             f"That holds for one setting ({main.setting}). Runs with another seed, "
-            f"cross-validation, metric or cost are not mixed in: see the "
-            f"{count(len(others), 'other setting')} below."
+            "cross-validation, metric or cost are not mixed in: see Other settings."
         )
     blocks: list[Block] = [Paragraph(each, "answer") for each in answers]
     blocks += [_provenance(main), *evidence, *_evidence(main, table, store, n_detailed)]
@@ -114,6 +115,8 @@ def _by_dataset(results: Results, store: Store, n_detailed: int) -> list[Block]:
     rows = results.rows
     sizes = rows.groupby("dataset").size().sort_values(ascending=False, kind="stable")
     blocks: list[Block] = [winners_table(results)] if len(results.contenders) else []
+    if blocks and len(sizes) > _LISTED_DATASETS:
+        blocks = [Section("The best on each dataset", blocks, collapsed=True)]
     for name in sorted(sizes.index[:n_detailed]):
         own = dataset_blocks(rows[rows["dataset"] == name], results.scale, store)
         blocks.append(Section(name, own, collapsed=True))
@@ -134,7 +137,8 @@ def _other_settings(others: list[tuple[Results, Standings]], store: Store, detai
         own: list[Block] = [Paragraph(each, "answer") for each in _answers(results, table)]
         own.append(_provenance(results))
         if number < _DETAILED_SETTINGS:
-            own += _evidence(results, table, store, detail)
+            all_fit = results.rows["dataset"].nunique() <= detail
+            own += _evidence(results, table, store, detail if all_fit else 0)
         elif len(table.rows):
             own.append(grid_table(table.rows, results.scale, table.plans))
         blocks.append(Section(results.setting, own, collapsed=True))

@@ -12,7 +12,7 @@ from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.drawing import BLUE, FAINT, GREY, INK, ORANGE, figure, label, png
 
 _GAINS = ["reproduced_gain", "nested_gain"]
-_KINDS = ("Wrapper", "Subset filter", "Ranker", "Principal components")
+_KINDS = ("Wrappers", "Subset filters", "Rankers", "Principal components")
 #: Shares of the axes' width: where the labels begin, and where the columns of figures end.
 _LEFT, _COLUMNS = -0.47, (1.17, 1.32)
 
@@ -35,7 +35,7 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
     )
     if drops.max() > 0:
         said += (
-            f" Nesting takes most from the kind “{str(worst.name).lower()}”: from "
+            f" Nesting takes most from {str(worst.name).lower()}: from "
             f"{worst.iloc[0]:+z.2f} to {worst.iloc[1]:+z.2f}."
         )
     draw, size = partial(_draw, means), (8.8, 1.7 + 0.34 * (len(means) + means["paper"].nunique()))
@@ -49,8 +49,8 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
 
 def _kind(selector: str, search: str) -> str:
     if selector in ("wrapper", "pca"):
-        return "Wrapper" if selector == "wrapper" else "Principal components"
-    return "Ranker" if search in ("ranker", "margin") else "Subset filter"
+        return "Wrappers" if selector == "wrapper" else "Principal components"
+    return "Rankers" if search in ("ranker", "margin") else "Subset filters"
 
 
 def _draw(means: pd.DataFrame, axes: Axes) -> None:

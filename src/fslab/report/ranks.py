@@ -71,13 +71,15 @@ def _diagram(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
             label_fmt_left="{label}",
             label_fmt_right="{label}",
             color_palette=colours,
+            label_props={"bbox": {"color": "white", "pad": 2}},
+            text_h_margin=(shown.max() - shown.min()) / 25 or 0.01,
             elbow_props={"linewidth": 0.9},
             marker_props={"s": 18},
             crossbar_props={"color": INK, "linewidth": 2.5},
         )
         for text in drawn["labels"]:
             name = text.get_text()
-            text.set_text(f"\N{NBSP}{label(name)} ({shown[name]:.2f})\N{NBSP}")
+            text.set(text=f"{label(name)} ({shown[name]:.2f})", fontsize=8.5)
         axes.grid(False)
         axes.spines["top"].set_visible(True)
         axes.set_title("mean rank (1 is best)", fontsize=9, color=GREY)
@@ -90,4 +92,4 @@ def _diagram(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
         caption += (
             f" It shows {len(shown)} of the {len(ranks)} methods: the best, and the baseline."
         )
-    return figure(draw, caption, (8.6, 1.4 + 0.17 * len(shown)))
+    return figure(draw, caption, (8.6, 1.4 + 0.21 * len(shown)))

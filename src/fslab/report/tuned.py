@@ -30,14 +30,16 @@ def against_fixed(results: Results) -> pd.DataFrame:
             | {"p_value": signed_rank(leads) if len(leads) > 1 else np.nan}
             | {"runs": len(own), "is_margin": own["margin_fixed"].notna().all()}
         )
-    table = pd.DataFrame(rows)
-    return table.assign(p_holm=holm(table["p_value"].to_numpy())) if rows else table
+    if not rows:
+        return pd.DataFrame()
+    table = pd.DataFrame(rows).sort_values("datasets", ascending=False, kind="stable")
+    return table.assign(p_holm=holm(table["p_value"].to_numpy()))
 
 
 def tuning_answer(table: pd.DataFrame, scale: Scale) -> str:
     """Each tuned method against the best of the siblings that share most of its runs."""
     sentences = []
-    for tuned, siblings in table.groupby("tuned") if len(table) else ():
+    for tuned, siblings in table.groupby("tuned", sort=False) if len(table) else ():
         if siblings["is_margin"].any():
             siblings = siblings[siblings["is_margin"]]
         best = siblings.sort_values(["runs", "lead"], ascending=[False, True]).iloc[0]
