@@ -1,0 +1,106 @@
+"""The naive Bayes classifier."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from fslab.data.table import INDEX, Table
+from fslab.errors import require
+from fslab.learners.base import SubsetPredictor, WeightedLearner
+from fslab.learners.naive_bayes.fitting import Likelihoods, fit_normals, log_priors, tally
+from fslab.learners.naive_bayes.posteriors import (
+    BLOCK_ROWS,
+    MAX_EXACT_WEIGHT,
+    first_columns,
+    log_posteriors,
+    subset_labels,
+)
+from fslab.threads import map_blocks
+
+#: A wrapper's fold keeps at most this many log-likelihoods (8 MB), or else recomputes them.
+MAX_KEPT = 2**20
+
+
+class NaiveBayes(WeightedLearner):
+    """Naive Bayes, with Laplace-smoothed counts and a normal distribution for numbers.
+
+    A number is rounded to its column's precision, the mean gap between distinct training
+    values, and its likelihood is the normal mass of that step. Missing values are skipped.
+
+    Parameters
+    ----------
+    feature_weights : array-like of shape (n_features,), selector or None, default=None
+        Exponents on the features' likelihoods. A selector, such as ``RankSelector("gr")``, is
+        fitted on the training rows and gives its ``scores_``; negative scores count as zero.
+    """
+
+    def __init__(self, feature_weights: Any = None) -> None:
+        self.feature_weights = feature_weights
+
+    def _exponents(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        given, n_columns = self.feature_weights, len(table.columns)
+        if given is None:
+            return np.ones(n_columns)
+        if hasattr(given, "fit_table"):
+            scores = getattr(clone(given).fit_table(table, rows), "scores_", None)
+            require(scores is not None, "feature_weights needs a selector that scores features.")
+            return np.clip(np.nan_to_num(np.asarray(scores, float)), 0, MAX_EXACT_WEIGHT)
+        weights = np.asarray(given)
+        require(
+            weights.shape == (n_columns,)
+            and weights.dtype.kind in "biuf"
+            and (np.isfinite(weights) & (weights >= 0)).all(),
+            f"feature_weights must be a scoring selector or {n_columns} non-negative numbers.",
+        )
+        return weights.astype(float)
+
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Likelihoods:
+        y, weights, n_levels = table.y[rows], table.weights[rows], table.n_levels[columns]
+        edges = np.zeros(len(columns) + 1, np.int64)
+        n_levels.cumsum(out=edges[1:])
+        model = Likelihoods(
+            columns,
+            self._exponents(table, rows)[columns],
+            log_priors(np.bincount(y, weights, table.n_classes)),
+            np.zeros(len(columns)),
+            np.zeros((len(columns), table.n_classes)),
+            np.zeros((len(columns), table.n_classes)),
+            edges,
+            np.zeros((table.n_classes, edges[-1])),
+        )
+        stride = max(1, 2**17 // len(rows))  # a megabyte at a time
+
+        def estimate(start: int, stop: int) -> None:
+            for at in range(start, stop, stride):
+                block = columns[at : min(at + stride, stop)]
+                numbers = tally(model, at, table.values, block, rows, y, weights)
+                numbers.sort()
+                fit_normals(model, at, table.values, block, rows, y, weights, numbers)
+
+        map_blocks(estimate, len(columns), 4 * len(rows))
+        return model
+
+    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        votes = np.empty((len(rows), table.n_classes))
+        none_kept, every = np.empty((0, 0, 0)), np.arange(len(self.model_.columns), dtype=INDEX)
+
+        def fill(start: int, stop: int) -> None:
+            part, out = rows[start:stop], votes[start:stop]
+            for at in range(0, len(part), BLOCK_ROWS):
+                sums = log_posteriors(self.model_, none_kept, table.values, part, at, every)
+                out[at : at + BLOCK_ROWS] = np.exp(sums - sums.max(axis=0)).T
+
+        map_blocks(fill, len(rows), self.model_.mean.size)
+        return votes
+
+    def subset_predictor(
+        self, table: Table, train: np.ndarray, test: np.ndarray
+    ) -> SubsetPredictor:
+        """Fit once. A subset's log-posterior is the base's, plus or minus the flipped columns."""
+        model = self._learn(table, train, table.columns)
+        if model.exponent.sum() > MAX_EXACT_WEIGHT:
+            return super().subset_predictor(table, train, test)
+        n_kept = min(len(table.columns), MAX_KEPT // max(1, table.n_classes * len(test)))
+        kept = first_columns(model, table.values, test, n_kept)
+        return lambda subsets: subset_labels(model, kept, table.values, test, subsets)
