@@ -1,0 +1,38 @@
+import logging
+
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+from fslab.learners.knn import KNN
+from tests.support import agreement, assert_fast_path_is_exact, random_frame
+
+
+def test_agrees_with_weka():
+    assert agreement(KNN(), "1nn") >= 0.995
+
+
+@pytest.mark.parametrize("learner", [KNN(), KNN(3), KNN("sqrt"), KNN(max_rows=20)], ids=repr)
+@pytest.mark.parametrize("seed", range(10))
+def test_fast_path_is_exact(learner, seed):
+    assert_fast_path_is_exact(learner, seed)
+
+
+@pytest.mark.parametrize("k", [1, 7])
+def test_votes_as_brute_force_does(k):
+    rng = np.random.default_rng(0)
+    X, y, new = rng.random((700, 5)), rng.integers(3, size=700), rng.random((101, 5))
+    X[:2] = [[0], [1]]
+    expected = KNeighborsClassifier(k).fit(X, y).predict(new)
+    np.testing.assert_array_equal(KNN(k).fit(X, y).predict(new), expected)
+
+
+def test_all_tied_rows_vote():
+    assert KNN().fit([[0], [2], [2], [4]], list("abba")).predict([[1]]) == "b"
+
+
+def test_many_rows_are_sampled_by_class_and_it_says_so(caplog):
+    with caplog.at_level(logging.INFO, "fslab"):
+        model = KNN(max_rows=30).fit(*random_frame(0, n_rows=300))
+    assert np.diff(model.model_.hood.edges).tolist() == [10, 10, 10]
+    assert "30 of its 300" in caplog.text
