@@ -34,11 +34,15 @@ class Schema:
         """Numbers and dates are numeric; categories, text and booleans are nominal."""
         named = frame.columns.inferred_type in ("string", "empty")
         names = frame.columns if named else [f"x{j}" for j in range(frame.shape[1])]
-        levels = {
-            int(j): _levels(column)
-            for j in np.flatnonzero(~_plain_numbers(frame))
-            if not _is_numeric(column := frame.iloc[:, j])
-        }
+        levels, dtypes = {}, frame.dtypes.tolist()
+        declared: dict[int, np.ndarray] = {}  # the columns of a wide table share a few dtypes
+        for j in np.flatnonzero(~_plain_numbers(dtypes)).tolist():
+            if isinstance(dtypes[j], pd.CategoricalDtype):
+                if id(dtypes[j]) not in declared:
+                    declared[id(dtypes[j])] = _levels(dtypes[j].categories.tolist())
+                levels[j] = declared[id(dtypes[j])]
+            elif not _is_numeric(column := frame.iloc[:, j]):
+                levels[j] = _levels(_distinct(column)[1])
         return cls(np.asarray(names, dtype=str), levels, named)
 
     def select(self, columns: np.ndarray) -> "Schema":
@@ -52,15 +56,15 @@ class Schema:
 
         Blank cells, infinities and nominal values that the schema lacks all become NaN.
         """
-        plain = _plain_numbers(frame)
+        plain = _plain_numbers(frame.dtypes.tolist())
         plain[list(self.levels)] = False
-        if plain.all():
-            values = np.array(frame.to_numpy(np.float64).T, order="C")
+        if plain.all():  # a view of the frame is read-only, so this copies exactly once
+            values = np.require(frame.to_numpy(np.float64).T, requirements="CW")
         else:
             values = np.empty(frame.shape[::-1])
             values[plain] = frame.iloc[:, plain].to_numpy(np.float64).T
-            for j in np.flatnonzero(~plain).tolist():
-                column = frame.iloc[:, j]
+            others = frame.iloc[:, ~plain] if plain.any() else frame
+            for j, (_, column) in zip(np.flatnonzero(~plain).tolist(), others.items(), strict=True):
                 values[j] = _codes(column, self.levels[j]) if j in self.levels else _numbers(column)
         values[np.isinf(values)] = np.nan
         return values
@@ -68,14 +72,13 @@ class Schema:
 
 def as_text(value: Any) -> str:
     """A nominal value as text. 2 and 2.0 are one value: a blank cell turns ints into floats."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
+    if isinstance(value, (float, np.floating)) and float(value).is_integer():
         return str(int(value))
     return str(value)
 
 
-def _plain_numbers(frame: pd.DataFrame) -> np.ndarray:
+def _plain_numbers(dtypes: list[Any]) -> np.ndarray:
     """Which columns are NumPy numbers, and so convert as one block."""
-    dtypes = frame.dtypes.tolist()
     return np.array([isinstance(each, np.dtype) and each.kind in "fiu" for each in dtypes], bool)
 
 
@@ -98,8 +101,8 @@ def _distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, distinct.tolist()
 
 
-def _levels(column: pd.Series) -> np.ndarray:
-    texts = dict.fromkeys(map(as_text, _distinct(column)[1]))
+def _levels(distinct: list[Any]) -> np.ndarray:
+    texts = dict.fromkeys(map(as_text, distinct))
     return np.array(list(texts) or [""], dtype=object)  # an empty column is still nominal
 
 

@@ -15,6 +15,9 @@ from fslab.jit import kernel
 from fslab.selection.evaluators.base import Evaluator, Merit
 from fslab.threads import map_blocks
 
+#: The most that a subset without any dependency can score.
+_HINT = 1e-7
+
 
 class FuzzyRough(Evaluator):
     """How far, on a subset, each row is from the nearest row of another class.
@@ -22,6 +25,9 @@ class FuzzyRough(Evaluator):
     Two numbers are similar by ``max(0, 1 - |x - y| / σ)``, two nominal values by equality, and a
     missing value is similar to everything. Similarities combine by the Łukasiewicz t-norm. The
     merit is the subset's dependency as a share of the dependency on all columns.
+
+    Often no single column has any dependency, which would end a forward search at once. Such
+    subsets get a merit below 1e-7, by how far apart they put the classes on average.
 
     Parameters
     ----------
@@ -74,10 +80,12 @@ class _FuzzyRoughMerit(Merit):
             cells.astype(np.int32, "C"), limit.astype(np.int32, "C"), nominal, stops, one
         )
         self.affordable = min(self.affordable, 2e11 / len(rows) ** 2)
-        self._on_all = self._dependency(Subsets.of([np.ones(len(values), bool)]))[0]
+        self._on_all = self._dependency(Subsets.of([np.ones(len(values), bool)]))[0, 0]
 
     def __call__(self, subsets: Subsets) -> np.ndarray:
-        return self._dependency(subsets) / max(self._on_all, 1)
+        nearest, all_pairs = self._dependency(subsets)
+        hint = _HINT * all_pairs / (self._scaled.one * len(self._scaled.class_stop) ** 2)
+        return np.where(nearest > 0, nearest / max(self._on_all, 1), hint)
 
     def _dependency(self, subsets: Subsets) -> np.ndarray:
         n_rows = len(self._scaled.class_stop)
@@ -91,10 +99,11 @@ class _FuzzyRoughMerit(Merit):
 
 @kernel
 def _memberships(scaled: _Scaled, subsets: Subsets, start: int, stop: int) -> np.ndarray:
-    """For each subset, the rows' summed membership of their class's lower approximation."""
+    """For each subset, the rows' summed membership of their class's lower approximation, which is
+    the dissimilarity to the nearest row of another class; and the sum over all such rows."""
     base, edges, flips = subsets
     n_rows = len(scaled.class_stop)
-    totals = np.zeros(len(edges) - 1, np.int64)
+    totals = np.zeros((2, len(edges) - 1), np.int64)
     on_base, apart = np.empty(n_rows, np.int32), np.empty(n_rows, np.int32)
     for row in range(start, stop):
         own_stop = scaled.class_stop[row]
@@ -104,7 +113,7 @@ def _memberships(scaled: _Scaled, subsets: Subsets, start: int, stop: int) -> np
         for j in range(len(base)):
             if base[j]:
                 _add_column(scaled, j, row, own_start, own_stop, int64(1), on_base)
-        for s in range(len(totals)):
+        for s in range(len(edges) - 1):
             for i in range(n_others):
                 apart[i] = on_base[i]
             for at in range(edges[s], edges[s + 1]):
@@ -113,7 +122,12 @@ def _memberships(scaled: _Scaled, subsets: Subsets, start: int, stop: int) -> np
             nearest = np.int32(scaled.one)
             for i in range(n_others):
                 nearest = min(nearest, apart[i])
-            totals[s] += nearest
+            totals[0, s] += nearest
+            if totals[0, s] == 0:  # or the sum is not needed
+                total = 0
+                for i in range(n_others):
+                    total += min(apart[i], np.int32(scaled.one))
+                totals[1, s] += total
     return totals
 
 
