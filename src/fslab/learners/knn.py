@@ -5,6 +5,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import int64
 
 from fslab.data.folds import deal_rows
 from fslab.data.java_random import as_seed, generator
@@ -238,7 +239,7 @@ def _subset_labels(
             for t in range(points.shape[1]):
                 distances[0, t] += _squared_difference(x, points[j, t], nominal)
         for s in range(len(labels)):
-            latest = np.int64(0)
+            latest = int64(0)
             for at in range(edges[s], edges[s + 1]):
                 j, before, latest = flips[at], latest, 1 + latest % 2
                 x, nominal, sign = queries[j, i], hood.nominal[j], -1.0 if in_base[j] else 1.0

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 from sklearn.utils import Tags
 
 from fslab.data.table import INDEX, Arrays, Table, membership, sorted_known
@@ -90,7 +91,7 @@ def fit_rule(
     data: Arrays, column: int, rows: np.ndarray, member: np.ndarray, min_bucket: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """One column's cuts and counts, as in ``OneRule``. ``member`` marks the rows."""
-    values, n_branches = data.values[column], np.int64(data.n_levels[column])
+    values, n_branches = data.values[column], int64(data.n_levels[column])
     if n_branches:
         cuts, counts = np.empty(0), np.zeros((n_branches + 1, data.n_classes))
     else:
@@ -161,6 +162,6 @@ def _correct_weights(
     """The training weight that each column's rule gets right."""
     correct = np.zeros(len(columns))
     for at, column in enumerate(columns):
-        for counts in fit_rule(data, np.int64(column), rows, member, min_bucket)[1]:
+        for counts in fit_rule(data, int64(column), rows, member, min_bucket)[1]:
             correct[at] += counts[most_voted(counts)]
     return correct

@@ -131,7 +131,9 @@ class MLP(Learner):
             labels = np.empty((subsets.size, len(test)), INDEX)
             for start in range(0, subsets.size, N_LANES):
                 group = np.arange(start, min(start + N_LANES, subsets.size))
-                encodings = [_range_encoding(table, train, columns_of(subsets, i)) for i in group]
+                encodings = [
+                    _range_encoding(table, train, columns_of(subsets, int(i))) for i in group
+                ]
                 widths = [len(each.source) for each in encodings]
                 too_large = max(widths) * max(len(train), MAX_HIDDEN) * N_LANES > MAX_LANE_CELLS
                 if too_large or not min(widths):

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba import int64
 
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX
@@ -88,7 +89,7 @@ def _add_columns(
             terms, offset = kept[at], np.uint64(start)
         else:
             terms, offset = np.empty(sums.shape), np.uint64(0)
-            _log_likelihoods(model, np.int64(at), values, rows[start : start + n_rows], terms)
+            _log_likelihoods(model, int64(at), values, rows[start : start + n_rows], terms)
         sign = -1.0 if removed[at] else 1.0
         for c in range(n_classes):
             for i in range(n_rows):
