@@ -35,10 +35,19 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     return InputError(f"There is no {kind} {name!r}. {hint}")
 
 
+def public(url: str) -> str:
+    """A URL without the parts that can hold a secret: user, password, query and fragment."""
+    scheme, _, rest = url.partition("://")
+    if regular := re.fullmatch(r"(?:[^/?#]*@)?([^/?#@:]*(?::\d+)?(?:[/?#].*)?)", rest, re.S):
+        rest = regular[1]
+    else:  # the password holds characters that should have been escaped
+        rest = rest.rpartition("@")[2]
+    return f"{scheme}://{re.split('[?#]', rest)[0]}"
+
+
 def redact(text: str) -> str:
-    """The text without the user, password and query of any URL in it."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return re.sub(r"(://[^\s?]*)\?[^\s'\"]*", r"\1", text)
+    """The text with every URL in it made public."""
+    return re.sub(r"\w+://[^\s'\"]+", lambda found: public(found[0]), text)
 
 
 def explain(error: BaseException) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 from fslab.data import fetch_openml_dataset, read_dataset
 from fslab.data.readers import remote
-from fslab.errors import InputError
+from fslab.errors import InputError, public
 
 ARFF = b"@attribute n real\n@attribute y {a,b}\n@attribute x real\n@data\n1,a,5\n2,b,6\n"
 SHA256 = hashlib.sha256(ARFF).hexdigest()
@@ -90,7 +90,7 @@ def test_a_download_stops_at_the_size_limit(server, monkeypatch):
 
 @pytest.mark.parametrize("rest", ["u:p/w@d@h/t", "u:p#w@h/t", "key@h/t#k", "u:p@h/t?to=a@secret"])
 def test_awkward_secrets_are_removed(rest):
-    assert remote.public(f"https://{rest}") == "https://h/t"
+    assert public(f"https://{rest}") == "https://h/t"
 
 
 def test_openml_gives_the_target_and_the_row_id_and_is_cached(server):

@@ -21,11 +21,11 @@ def apply_model(command: str, argv: Sequence[str], compute: Callable[[Any, Any],
 
     if args.output:
         check_destination(args.output, overwrite=args.force)
-    model = load_model(Store(), args.model, args.trust)
+    model, reading = load_model(Store(), args.model, args.trust)
     schema = model[0].schema_
     nominal = set(schema.names[list(schema.levels)])
     types = {name: "nominal" if name in nominal else "numeric" for name in needed_columns(model)}
-    frame = read_table(args.file, types=types, **dict(args.read))
+    frame = read_table(args.file, types=types, other_type="nominal", **reading | dict(args.read))
     result = compute(model, frame)
     carried = frame.loc[:, ~frame.columns.isin(schema.names)]
     carried = carried.rename(columns={name: f"{name}_input" for name in result.columns})

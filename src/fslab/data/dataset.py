@@ -10,7 +10,7 @@ import pandas as pd
 
 from fslab.data.readers.base import NOMINAL, NUMERIC, Options, as_names
 from fslab.data.readers.formats import read_file
-from fslab.data.readers.remote import describe_openml, digest, download, public
+from fslab.data.readers.remote import describe_openml, digest, download
 from fslab.data.screening import ROW_ID, screen
 from fslab.data.sources import Source, locate
 from fslab.data.summary import count, describe, listing
@@ -21,7 +21,7 @@ from fslab.data.tidying import (
     as_numbers,
     stratified_rows,
 )
-from fslab.errors import require, require_count, unknown
+from fslab.errors import public, require, require_count, unknown
 
 #: This many distinct labels can be classes however few the rows are.
 _FEW_CLASSES = 20

@@ -61,7 +61,10 @@ def given_folds(cv: Any, table: Table, rows: np.ndarray) -> list[Fold]:
 def deal_rows(
     y: np.ndarray, rows: np.ndarray, n_folds: int, state: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Shuffle, bring each class together, and deal in turn: fold f is ``dealt[edges[f]:edges[f+1]]``."""
+    """Shuffle, bring each class together, and deal in turn.
+
+    Fold f is ``dealt[edges[f]:edges[f + 1]]``.
+    """
     grouped = rows.copy()
     shuffle(state, grouped)
     n_rows, done = len(rows), 0

@@ -45,7 +45,8 @@ def read_table(
 
     The options are those of ``read_dataset`` that say how to read a file. A column that
     ``types`` makes nominal keeps its exact text, and so does one whose type is in doubt.
-    ``types`` may name columns that the file lacks.
+    ``types`` may name columns that the file lacks, and ``other_type`` is for those that it
+    does not name.
     """
     settings = Options.of(**options, strict=False)
     source = locate(path, sha256)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fslab.data.readers.remote import digest, download, is_url, public
-from fslab.errors import InputError, require, unknown
+from fslab.data.readers.remote import digest, download, is_url
+from fslab.errors import InputError, public, require, unknown
 
 _BUILTIN = Path(__file__).parent / "builtin"
 

@@ -2,11 +2,12 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import mlflow
 import skops.io
@@ -26,6 +27,8 @@ from fslab.selection.base import Selector
 _REQUIREMENTS = ("joblib", "numba", "numpy", "pandas", "scikit-learn", "scipy", "skops", "tqdm")
 #: What prediction does not need.
 _NOT_BUNDLED = ("cli", "report", "meta", "experiment", "conf", "builtin", "__pycache__", "*.yaml")
+#: Settings that give cells their meaning, and so hold for new files too.
+_READING = ("missing", "date_format")
 
 
 def needed_columns(model: Pipeline) -> list[str]:
@@ -35,7 +38,7 @@ def needed_columns(model: Pipeline) -> list[str]:
     return (names[selector.selected_] if isinstance(selector, Selector) else names).tolist()
 
 
-def log_model(run_id: str, model: Pipeline) -> None:
+def log_model(run_id: str, model: Pipeline, dataset_settings: Mapping[str, Any]) -> None:
     """Log the model as ``runs:/RUN_ID/model``, with the code that it needs."""
     # MLflow refuses whole numbers, or a column of blanks, where it expects doubles or strings.
     # The model takes them and checks the values itself, so the signature fixes only the names.
@@ -52,6 +55,7 @@ def log_model(run_id: str, model: Pipeline) -> None:
             serialization_format="skops",
             skops_trusted_types=skops.io.get_untrusted_types(data=skops.io.dumps(model)),
             signature=signature,
+            metadata={key: dataset_settings.get(key) for key in _READING},
             pip_requirements=_requirements(),
             code_paths=[str(Path(_bundle().name) / "fslab")],
         )
@@ -71,19 +75,22 @@ def register(store: Store, run_id: str, name: str) -> str:
     return f"models:/{name}/{number}"
 
 
-def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> Pipeline:
-    """Load a run's model, or the one at a URI, without running any code that is stored with it.
+def load_model(
+    store: Store, model: str, trust: Sequence[str] = ()
+) -> tuple[Pipeline, dict[str, Any]]:
+    """Load a run's model, or the one at a URI, with the options that read its training file.
 
-    The model may hold only fslab's own types and those in ``trust``. The list that the model
-    carries is ignored: whoever made the model wrote it.
+    No code that is stored with the model is run. It may hold only fslab's own types and those in
+    ``trust``. The list that it carries itself is ignored: whoever made the model wrote that.
     """
     uri = model if ":/" in model else f"runs:/{store.get_run(model).info.run_id}/model"
     with tempfile.TemporaryDirectory() as scratch:
         try:
             folder = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch)).resolve()
-            flavor = Model.load(folder).flavors.get("sklearn", {})
+            about = Model.load(folder)
         except (MlflowException, OSError):
             raise InputError(f"There is no model at {uri}.") from None
+        flavor = about.flavors.get("sklearn", {})
         file = (folder / flavor.get("pickled_model", "")).resolve()
         require(
             flavor.get("serialization_format") == "skops" and file.is_relative_to(folder),
@@ -95,7 +102,8 @@ def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> Pipeline:
             raise InputError(
                 f"The model holds types that are not fslab's. If you trust it: {options}"
             )
-        return skops.io.load(file, trusted=types)
+        reading = {key: (about.metadata or {}).get(key) for key in _READING}
+        return skops.io.load(file, trusted=types), reading
 
 
 @cache

@@ -79,7 +79,7 @@ def log_result(store: Store, run_id: str, job: Job, dataset: Dataset, result: Re
         _write_artifacts(Path(folder), job, dataset, result)
         client.log_artifacts(run_id, folder)
     if job.settings["log_model"] or job.settings["register"]:
-        log_model(run_id, result.model)
+        log_model(run_id, result.model, job.settings["dataset"])
     if name := job.settings["register"]:
         logging.getLogger("fslab").info(f"Registered as {register(store, run_id, str(name))}")
 

@@ -43,7 +43,7 @@ _ONE_VALUE = re.compile(rf"\s*+(?:{VALUE})?\s*+")
 
 def read_arff(text: bytes, options: Options) -> Contents:
     header = read_header(text)
-    attributes = [_retyped(each, options.types.get(each.name)) for each in header.attributes]
+    attributes = [_retyped(each, options.kind(each.name)) for each in header.attributes]
     body = text[header.n_bytes :]
     check_memory(body.count(b"\n"), len(attributes))
     numbers, (codes, words) = _split(body, header, [each.kind == NUMERIC for each in attributes])

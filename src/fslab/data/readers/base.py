@@ -39,6 +39,11 @@ class Options:
     date_format: str | None = None
     header: bool | None = None
     strict: bool = True
+    other_type: str | None = None  #: of the columns that ``types`` does not name
+
+    def kind(self, name: str) -> str | None:
+        """The type that a column is forced to have."""
+        return self.types.get(name, self.other_type)
 
     @classmethod
     def of(cls, *, types: Any = None, missing: Any = None, **others: Any) -> "Options":

@@ -178,5 +178,5 @@ def _plain_numbers(
     plain = text.gap | text.words.str.fullmatch(f"[-+]?[0-9{mark}]+(?:[eE][-+]?[0-9]+)?").to_numpy()
     numeric = plain[text.codes].all(axis=1) & text.fits[mark or "."]
     numeric &= ~text.gap[text.codes].all(axis=1)
-    numeric &= [options.types.get(name) != NOMINAL for name in names]
+    numeric &= [options.kind(name) != NOMINAL for name in names]
     return numeric.tolist(), text.decimal

@@ -99,13 +99,13 @@ class TextColumns:
         """The decimal mark, if it is given or some columns show it and none shows the other."""
         if self.options.decimal:
             return self.options.decimal
-        free = np.array([self.options.types.get(name) != NOMINAL for name in self.names], bool)
+        free = np.array([self.options.kind(name) != NOMINAL for name in self.names], bool)
         point, comma = self.fits["."] & free, self.fits[","] & free
         shows_point, shows_comma = (point & ~comma).any(), (comma & ~point).any()
         return None if shows_point == shows_comma else "." if shows_point else ","
 
     def typed(self, at: int) -> Any:
-        cells, kind = self.codes[at], self.options.types.get(self.names[at])
+        cells, kind = self.codes[at], self.options.kind(self.names[at])
         if kind == NOMINAL or (kind is None and self._only_marks(cells)):
             return categorical(cells, self.labels)
         if marks := [mark for mark, fits in self.fits.items() if fits[at]]:

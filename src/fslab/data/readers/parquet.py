@@ -46,7 +46,7 @@ def read_parquet(data: bytes, options: Options) -> Contents:
     described = from_pandas.get("columns", [])
     nominal += [each["name"] for each in described if each["pandas_type"] == "categorical"]
     options = replace(options, types=dict.fromkeys(nominal, NOMINAL) | dict(options.types))
-    columns = [_column(column, options.types.get(name), options) for name, column in stored]
+    columns = [_column(column, options.kind(name), options) for name, column in stored]
     return Contents(infer_frame(names, columns, options, lambda row: f"Row {row + 1}"))
 
 

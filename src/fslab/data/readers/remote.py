@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from fslab.data.readers.base import MAX_BYTES
-from fslab.errors import InputError, require, require_count
+from fslab.errors import InputError, public, require, require_count
 
 #: Seconds to wait for a connection, and then for each piece of the answer.
 TIMEOUTS = (5.0, 20.0)
@@ -20,16 +20,6 @@ _MAX_DESCRIPTION_BYTES = 2**24
 
 def is_url(source: object) -> bool:
     return isinstance(source, str) and bool(re.match(r"[A-Za-z][\w+.-]+://", source))
-
-
-def public(url: str) -> str:
-    """A URL without the parts that can hold a secret: user, password, query and fragment."""
-    scheme, _, rest = url.partition("://")
-    if regular := re.fullmatch(r"(?:[^/?#]*@)?([^/?#@:]*(?::\d+)?(?:[/?#].*)?)", rest, re.S):
-        rest = regular[1]
-    else:  # the password holds characters that should have been escaped
-        rest = rest.rpartition("@")[2]
-    return f"{scheme}://{re.split('[?#]', rest)[0]}"
 
 
 def digest(path: Path, algorithm: str) -> str:
