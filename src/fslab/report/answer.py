@@ -95,10 +95,9 @@ def _rival(results: Results, table: Standings, best: pd.Series) -> str:
 
 
 def _tally(rows: pd.DataFrame, noun: str) -> str:
-    better, worse = ((rows["verdict"] == each).sum() for each in ("better", "worse"))
-    if not better + worse:
-        return f"no {noun} is distinguishably better or worse"
-    return f"{better} of {count(len(rows), noun)} did distinguishably better, and {worse} did worse"
+    counts = rows["verdict"].value_counts().drop("undecided", errors="ignore").sort_index()
+    sides = [f"{count(number, noun)} did distinguishably {side}" for side, number in counts.items()]
+    return " and ".join(sides) or f"no {noun} did distinguishably better or worse"
 
 
 def _rest(table: Standings) -> str:

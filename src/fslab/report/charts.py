@@ -43,9 +43,11 @@ def kept_chart(rows: pd.DataFrame, scale: Scale) -> list[Figure]:
     def draw(axes: Axes) -> None:
         for learner, own in order[::-1].groupby("learner"):
             edges = own["family"].map(colours).fillna("#b9c0c8")
-            faces = edges.mask(own["optimistic"], "none")
+            faces = edges.mask(own["optimistic"], "white")
             style = {"facecolors": faces.tolist(), "edgecolors": edges.tolist(), "alpha": 0.85}
-            axes.scatter(own[across], own["score"], 38, marker=markers[learner], **style)
+            axes.scatter(
+                own[across], own["score"], 38, marker=markers[learner], clip_on=False, **style
+            )
         axes.set_xlabel("features kept" + " (%)" * several)
         axes.set_ylabel("mean " * several + scale.title)
         axes.set_xlim(0, 1.05 * max(plans[across].max(), 1))

@@ -37,8 +37,9 @@ def dataset_blocks(rows: pd.DataFrame, scale: Scale, store: Store) -> list[Block
 
 
 def _frequencies(rows: pd.DataFrame, store: Store) -> list[Block]:
-    """How often the best methods chose each feature. Stability is known where that has meaning."""
-    runs = best_first(rows[rows["stability"].notna()]).drop_duplicates("method")
+    """How often the best nested methods chose each feature. PCA chooses none: it makes them."""
+    chooses = ~rows["optimistic"] & (rows["method"] != ALL_FEATURES) & (rows["selector"] != "pca")
+    runs = best_first(rows[chooses]).drop_duplicates("method")
     shares, blocks = {}, list[Block]()
     for run in runs[:_COUNTED_METHODS].itertuples():
         try:

@@ -100,12 +100,13 @@ def _evidence(results: Results, table: Standings, store: Store, n_detailed: int)
 
 
 def _scores(results: Results, table: Standings) -> list[Block]:
-    if len(table.datasets) < 2 or table.plans.empty:
+    if len(table.datasets) < 2:
         return []
     scale = results.scale
+    plans = [plans_table(table, scale)] if len(table.plans) else []
     return [
         grid_table(table.rows, scale, table.plans),
-        Section("Each plan", [plans_table(table, scale)], collapsed=True),
+        *(Section("Each plan", [each], collapsed=True) for each in plans),
         *kept_chart(table.rows, scale),
         *margin_charts(table.rows, scale),
     ]
@@ -132,7 +133,9 @@ def _by_dataset(results: Results, store: Store, n_detailed: int) -> list[Block]:
 def _other_settings(others: list[tuple[Results, Standings]], store: Store, detail: int) -> Section:
     columns = ["setting", "method", "learner", "score", "gain", "verdict"]
     rows = pd.DataFrame([answer_row(*each) for each in others])[columns]
-    blocks: list[Block] = [Table(rows, "The best selection under each.", {"gain": "+z.3g"})]
+    blocks: list[Block] = [
+        Table(rows, "The best selection under each.", {"score": "#.3g", "gain": "+z.3f"})
+    ]
     for number, (results, table) in enumerate(others, 1):
         own: list[Block] = [Paragraph(each, "answer") for each in _answers(results, table)]
         own.append(_provenance(results))
