@@ -1,0 +1,69 @@
+"""Yu and Liu's fast correlation-based filter."""
+
+import numpy as np
+
+from fslab.data.discretize import Binned, discretize
+from fslab.data.table import Table
+from fslab.jit import kernel
+from fslab.selection.association import associate
+from fslab.selection.contingency import against_column, symmetrical_uncertainty
+from fslab.selection.ranking import ScoringSelector
+from fslab.selection.scores.base import Scores
+
+#: Uncertainties that differ by less than this differ by rounding alone.
+_TIE = 1e-10
+
+
+class FCBF(ScoringSelector):
+    """Keep the relevant columns that no better column makes redundant.
+
+    A column is redundant if its symmetrical uncertainty with a better, kept column is at least
+    that with the class.
+
+    Parameters
+    ----------
+    margin : float or "auto", default="auto"
+        The uncertainty with the class that a column must exceed; "auto" holds it against chance.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        Each column's symmetrical uncertainty with the class.
+    ranking_ : ndarray
+        The kept columns, and then the others, each by score.
+    """
+
+    choice_params = ()  # type: ignore[assignment]
+    k = None
+
+    def __init__(self, margin: float | str = "auto", *, n_jobs: int | None = None) -> None:
+        self.margin = margin
+        self.n_jobs = n_jobs
+
+    def measure(self, table: Table, rows: np.ndarray) -> Scores:
+        binned = discretize(table, rows)
+        found = associate(binned)
+        relevance = found.uncertainty
+        kept = found.above_chance if self.margin == "auto" else relevance > self.margin
+        order = np.argsort(-relevance.astype(np.float32), kind="stable")
+        _drop_redundant(binned, order[kept[order]], relevance, kept)
+        return Scores(relevance, kept)
+
+    def _choose(self, measured: Scores) -> np.ndarray:
+        self.scores_, kept = measured.values, measured.above_chance
+        self.ranking_ = np.lexsort((-self.scores_.astype(np.float32), ~kept))
+        return np.flatnonzero(kept)
+
+
+@kernel
+def _drop_redundant(
+    binned: Binned, order: np.ndarray, relevance: np.ndarray, kept: np.ndarray
+) -> None:
+    for at, better in enumerate(order):
+        if kept[better]:
+            for j in order[at + 1 :]:
+                if kept[j]:
+                    shared = symmetrical_uncertainty(against_column(binned, better, j))
+                    kept[j] = shared < relevance[j] - _TIE
