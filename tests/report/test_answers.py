@@ -1,10 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import friedmanchisquare, wilcoxon
 
+from fslab.errors import InputError
 from fslab.experiment.cells import Study
-from fslab.report.build import ANSWERS, PAGE, PICTURE, report_files
+from fslab.report.build import ANSWERS, PAGE, PICTURE, read_chapters, report_files
 from fslab.report.content import Figure, Table
 from tests.report.runs import Artifacts, blocks, prose, report, run
 
@@ -159,6 +162,16 @@ def test_a_big_experiment_reads_and_draws_only_what_it_shows():
     assert len(list(blocks(made.section, Figure))) <= 5
     assert len(report_files([made])[PAGE]) < 1_000_000
     assert len(made.files["results"]) == len(runs) + 60 * 7
+
+
+def test_only_experiments_with_runs_are_reported():
+    runs = {"Default": pd.DataFrame(), "mine": pd.DataFrame([run("none")])}
+    store = SimpleNamespace(experiment_names=lambda: list(runs), runs=runs.get)
+    assert [each.section.title for each in read_chapters(store, [], 0)] == ["mine"]
+    with pytest.raises(InputError, match="no finished fslab runs"):
+        read_chapters(store, ["Default"], 0)
+    with pytest.raises(InputError, match="Did you mean 'mine'"):
+        read_chapters(store, ["mien"], 0)
 
 
 def paper(name):

@@ -108,7 +108,3 @@ def test_the_command_keeps_a_page_that_it_did_not_make(reported):
     reported.fslab("report", "Default", "--output", "site", "--force")
     for name in (PAGE, "tables/answers.csv"):
         assert (mine.parent / name).read_bytes() == (reported.path / "reports" / name).read_bytes()
-
-
-def test_a_misspelt_experiment_is_named(reported):
-    assert "Did you mean 'Default'?" in reported.fslab("report", "Defualt", status=1).stderr
