@@ -1,11 +1,16 @@
 """Feature selectors, subset evaluators and searches."""
 
 from fslab.selection.base import KeepAll
+from fslab.selection.embedded import SVMRFE, ForestSelector, LassoSelector, TreeSelector
 from fslab.selection.evaluators.cfs import CFS
 from fslab.selection.evaluators.consistency import Consistency
 from fslab.selection.evaluators.fuzzy_rough import FuzzyRough
 from fslab.selection.evaluators.wrapper import Wrapper
+from fslab.selection.fcbf import FCBF
 from fslab.selection.hybrid import Hybrid
+from fslab.selection.markov_blanket import MarkovBlanket
+from fslab.selection.mutual_information import CMIM, JMI, MRMR
+from fslab.selection.pca import PCA
 from fslab.selection.ranking import RankSelector
 from fslab.selection.searches.annealing import Annealing
 from fslab.selection.searches.beam import Beam
@@ -20,6 +25,12 @@ from fslab.selection.subset import SubsetSelector
 
 __all__ = [
     "CFS",
+    "CMIM",
+    "FCBF",
+    "JMI",
+    "MRMR",
+    "PCA",
+    "SVMRFE",
     "Annealing",
     "Backward",
     "Beam",
@@ -27,15 +38,19 @@ __all__ = [
     "Consistency",
     "Exhaustive",
     "Floating",
+    "ForestSelector",
     "Forward",
     "FuzzyRough",
     "Genetic",
     "Hybrid",
     "KeepAll",
+    "LassoSelector",
+    "MarkovBlanket",
     "ParticleSwarm",
     "RandomSearch",
     "RankSelector",
     "Ranker",
     "SubsetSelector",
+    "TreeSelector",
     "Wrapper",
 ]
