@@ -1,2 +1,3 @@
 # The best rule on one feature.
 _target_: fslab.learners.OneR
+min_bucket: 6

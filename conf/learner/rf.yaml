@@ -2,3 +2,6 @@
 _target_: fslab.learners.RandomForest
 n_estimators: 100
 random_state: ${seed}
+max_features: sqrt
+max_depth: null
+min_samples_leaf: 1

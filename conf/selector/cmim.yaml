@@ -1,5 +1,6 @@
 # Conditional mutual information maximisation.
 _target_: fslab.selection.CMIM
 k: 10
+bins: null  # of equal frequency, instead of MDL's
 space:
   k: {low: 1, high: 100, log: true}

@@ -74,3 +74,10 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         compiled._cache = _ImportAwareCache(function)
     return compiled
+
+
+#: For a kernel that allocates nothing, where counting references would cost more than its work.
+lean_kernel = kernel(_nrt=False)
+
+#: For one so small that even passing its arguments would.
+inline_kernel = kernel(_nrt=False, forceinline=True)

@@ -38,15 +38,6 @@ def as_numbers(X: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     return X, int(infinite.sum())
 
 
-def stratified_rows(y: np.ndarray, size: int) -> np.ndarray:
-    """A fixed sample of rows, in their order, with every class and in the classes' proportions."""
-    rows = np.random.default_rng(1).permutation(len(y))
-    y = y[rows]
-    # A class's i-th row falls due i / (its size) of the way through, so each first row at once.
-    due = pd.Series(y).groupby(y).cumcount().to_numpy() / np.bincount(y)[y]
-    return np.sort(rows[np.argsort(due, kind="stable")[:size]])
-
-
 def append_rows(
     frame: pd.DataFrame, more: pd.DataFrame, growing: Collection[str]
 ) -> tuple[pd.DataFrame, int]:

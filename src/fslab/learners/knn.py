@@ -1,14 +1,12 @@
 """Nearest neighbours on nominal and numeric columns."""
 
-import logging
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64
 
-from fslab.data.folds import deal_rows
-from fslab.data.java_random import as_seed, generator
+from fslab.data.sampling import sample_rows
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require_count
@@ -80,14 +78,7 @@ class KNN(Learner):
         require_count("max_rows", self.max_rows, optional=True)
 
     def _neighbourhood(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Neighbourhood:
-        if self.max_rows is not None and len(rows) > self.max_rows:
-            logging.getLogger("fslab").info(
-                "KNN keeps a stratified sample of %d of its %d training rows (see max_rows).",
-                self.max_rows,
-                len(rows),
-            )
-            by_class, _ = deal_rows(table.y, rows, 1, generator(as_seed(self.random_state)))
-            rows = by_class[np.arange(self.max_rows) * len(rows) // self.max_rows]
+        rows = sample_rows(table.y, rows, self.max_rows or len(rows), self.random_state, "for kNN")
         rows = rows[np.argsort(table.y[rows], kind="stable")]
         edges = np.searchsorted(table.y[rows], np.arange(table.n_classes + 1))
         k = math.ceil(math.sqrt(len(rows))) if self.n_neighbors == "sqrt" else int(self.n_neighbors)

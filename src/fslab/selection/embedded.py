@@ -14,9 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fslab.data.dense import DenseEncoding
 from fslab.data.java_random import as_seed
+from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.selection.ranking import ScoringSelector
-from fslab.selection.sampling import sample_rows
 from fslab.selection.scores.base import LEVEL, Scores
 from fslab.threads import thread_count
 
@@ -59,7 +59,7 @@ class EmbeddedSelector(ScoringSelector):
 
     def measure(self, table: Table, rows: np.ndarray) -> Scores:
         seed = as_seed(self.random_state) % 2**32
-        rows = sample_rows(rows, MAX_ROWS, seed, f"for {type(self).__name__}")
+        rows = sample_rows(table.y, rows, MAX_ROWS, seed, f"for {type(self).__name__}")
         y = table.y[rows]
         if (y == y[0]).all():
             return Scores(np.zeros(len(table.columns)), np.zeros(len(table.columns), bool))

@@ -10,7 +10,7 @@ import numpy as np
 
 from fslab.data.entropy import EPSILON
 from fslab.data.table import Arrays
-from fslab.jit import kernel
+from fslab.jit import kernel, lean_kernel
 from fslab.learners.base import most_voted
 from fslab.learners.bftree.piles import BOTH, HEAVY, LIGHT, ROW, Pile, divide, enlarged, pile_of
 from fslab.learners.bftree.splitting import NEGLIGIBLE, Scratch, Split, best_split
@@ -27,7 +27,7 @@ class Node(NamedTuple):
     split: Split
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _route(
     values: np.ndarray, rows: np.ndarray, split: Split, flags: np.ndarray, routes: np.ndarray
 ) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import Arrays, membership, sorted_known
-from fslab.jit import kernel
+from fslab.jit import kernel, lean_kernel
 
 #: Being unsigned, rows of this type index arrays without a test for wrapping.
 ROW = np.uint32
@@ -55,7 +55,7 @@ def enlarged(pile: Pile, used: int, needed: int) -> Pile:
     return Pile(lists, weights)
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def divide(
     pile: Pile, start: int, stop: int, routes: np.ndarray, light_share: float, spare: Pile
 ) -> int:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import INDEX, Arrays
-from fslab.jit import kernel
+from fslab.jit import kernel, lean_kernel
 
 #: A smaller decrease in the index, or a smaller share of a node, is taken for a rounding error.
 NEGLIGIBLE = 1e-7
@@ -62,7 +62,7 @@ def scratch_for(data: Arrays, columns: np.ndarray) -> Scratch:
     )
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _best_cut(
     values: np.ndarray,
     y: np.ndarray,
@@ -101,7 +101,7 @@ def _best_cut(
     return gain, max(low, np.nextafter(low / 2 + high / 2, low)), share  # the midpoint goes right
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _tally(values: np.ndarray, y: np.ndarray, rows: np.ndarray, scratch: Scratch) -> int:
     """Fill ``tally``, ``sizes``, ``present`` and ``known``; return how many values are present."""
     weights, known, _, tally, sizes, present = scratch
@@ -160,7 +160,7 @@ def _order_by_component(present: np.ndarray, total: float, scratch: Scratch) -> 
         present[i] = heappop(keys)[1]
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _best_division(
     present: np.ndarray, total: float, rival: float, scratch: Scratch
 ) -> tuple[float, int, float]:

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fslab.data.entropy import EPSILON
-from fslab.jit import kernel
+from fslab.jit import lean_kernel
 from fslab.learners.ripper.sample import AT_LEAST, AT_MOST, CODE, EQUALS, MISSING, Sample
 
 #: Codes are flagged in words of 64 bits.
@@ -45,7 +45,7 @@ class Scratch(NamedTuple):
         )
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _tally(
     sample: Sample, target: int, column: int, shift: int, rows: np.ndarray, scratch: Scratch
 ) -> int:
@@ -79,7 +79,7 @@ def _tally(
     return count
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _list_candidates(scratch: Scratch, n_present: int) -> tuple[int, float, float]:
     """Empty the histogram into candidates; return their number, and the known rows' weights.
 
@@ -99,7 +99,7 @@ def _list_candidates(scratch: Scratch, n_present: int) -> tuple[int, float, floa
     return count, positives, negatives
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _gain_above(p: float, n: float, prior: float, rival: float) -> float:
     """FOIL's gain in nats, from a precision of ``prior``; 0 if it plainly cannot beat the rival.
 
@@ -112,7 +112,7 @@ def _gain_above(p: float, n: float, prior: float, rival: float) -> float:
     return p * np.log(found / expected)
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _survey(
     sample: Sample,
     target: int,
@@ -143,7 +143,7 @@ def _survey(
     return floor, ceiling
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def best_condition(
     sample: Sample,
     target: int,

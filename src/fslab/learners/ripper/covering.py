@@ -6,7 +6,7 @@ import numpy as np
 
 from fslab.data.java_random import generator
 from fslab.data.table import INDEX
-from fslab.jit import kernel
+from fslab.jit import kernel, lean_kernel
 from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.description import (
     Task,
@@ -48,7 +48,7 @@ def _find_heirs(
             heirs[row] = k
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def _bequeath(
     sample: Sample,
     target: int,

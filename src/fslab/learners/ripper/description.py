@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.entropy import EPSILON
-from fslab.jit import kernel
+from fslab.jit import kernel, lean_kernel
 
 #: Cohen's allowance for the many ways to write one rule.
 _REDUNDANCY = 0.5
@@ -69,7 +69,7 @@ def deletion(
     return saving >= 0 or n >= p, saving
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def bits_after_deletions(
     task: Task, tp: float, fp: float, lengths: np.ndarray, counts: np.ndarray
 ) -> float:

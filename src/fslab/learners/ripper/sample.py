@@ -11,7 +11,7 @@ import numpy as np
 
 from fslab.data.java_random import next_bits
 from fslab.data.table import INDEX, Arrays, membership, sorted_known
-from fslab.jit import kernel
+from fslab.jit import kernel, lean_kernel
 
 EQUALS, AT_MOST, AT_LEAST = range(3)
 
@@ -60,7 +60,7 @@ def encode(data: Arrays, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndar
     return codes, n_codes
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def select(sample: Sample, rule: np.ndarray, rows: np.ndarray, out: np.ndarray) -> int:
     """Write the rows that the rule covers into ``out``, which may be ``rows``; return how many."""
     if not len(rule):
@@ -78,7 +78,7 @@ def select(sample: Sample, rule: np.ndarray, rows: np.ndarray, out: np.ndarray) 
     return len(rows)
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def discard(rows: np.ndarray, covered: np.ndarray) -> int:
     """Close up the rows, leaving out the covered ones among them; return how many are left."""
     gone = 0
@@ -89,7 +89,7 @@ def discard(rows: np.ndarray, covered: np.ndarray) -> int:
     return len(rows) - gone
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def weigh(sample: Sample, target: int, rows: np.ndarray) -> tuple[float, float]:
     """The weight of the rows in the target class, and that of the others."""
     positives = negatives = 0.0

@@ -8,7 +8,7 @@ import numpy as np
 from fslab.data.entropy import EPSILON
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
-from fslab.jit import kernel
+from fslab.jit import inline_kernel, kernel, lean_kernel
 from fslab.learners.base import most_voted
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
 from fslab.learners.trees.base import among, either_side
@@ -16,14 +16,7 @@ from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, s
 from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
 from fslab.learners.trees.pruning import as_good, leaf_estimate, settle_leaf, sum_children
 from fslab.learners.trees.tree import LEAF, NONE, ROOT
-from fslab.learners.trees.workspace import (
-    Workspace,
-    begin_fit,
-    extend_hash,
-    inline_kernel,
-    lean_kernel,
-    plant_root,
-)
+from fslab.learners.trees.workspace import Workspace, begin_fit, extend_hash, plant_root
 
 #: A long fit leaves its kernel after so many rules, which lets Ctrl-C through.
 _RULES_AT_A_TIME = 16

@@ -3,17 +3,10 @@
 import numpy as np
 
 from fslab.data.entropy import EPSILON
+from fslab.jit import inline_kernel
 from fslab.learners.trees.branching import branch_out, step
 from fslab.learners.trees.tree import LEAF, NONE
-from fslab.learners.trees.workspace import (
-    ADD,
-    RECOUNT,
-    Record,
-    Workspace,
-    copy_test,
-    inline_kernel,
-    make_leaf,
-)
+from fslab.learners.trees.workspace import ADD, RECOUNT, Record, Workspace, copy_test, make_leaf
 
 #: The smaller tree is preferred even if it is expected to make this many more errors.
 _ALLOWANCE = 0.1

@@ -7,14 +7,8 @@ import numpy as np
 
 from fslab.data.entropy import EPSILON, xlgx
 from fslab.data.table import Arrays
-from fslab.learners.trees.workspace import (
-    NEVER,
-    Record,
-    Scratch,
-    Workspace,
-    extend_hash,
-    inline_kernel,
-)
+from fslab.jit import inline_kernel
+from fslab.learners.trees.workspace import NEVER, Record, Scratch, Workspace, extend_hash
 
 #: A numeric cut must leave on each side a tenth of the weight a class, but never more than this.
 _MOST_REQUIRED = 25.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import INDEX
-from fslab.jit import kernel
+from fslab.jit import inline_kernel, kernel
 
 #: The column of a node that tests nothing.
 LEAF = -1
@@ -61,7 +61,7 @@ def trimmed(tree: Tree, n_nodes: int, n_sides: int = 0) -> Tree:
     return Tree._make([*(each[:n_nodes].copy() for each in tree[:-1]), tree.sides[:n_sides].copy()])
 
 
-@kernel(_nrt=False, forceinline=True)  # counting references would cost more than the test
+@inline_kernel
 def child_for(tree: Tree, node: int, value: float) -> int:
     """The child that a known value leads to, or ``NONE``."""
     low = tree.first_child[node]

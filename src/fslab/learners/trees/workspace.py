@@ -11,14 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fslab.data.table import INDEX, Arrays, Table
-from fslab.jit import kernel
+from fslab.jit import inline_kernel, lean_kernel
 from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree
-
-#: For kernels that allocate nothing: counting references would cost more than a small node does.
-lean_kernel = kernel(_nrt=False)
-
-#: For those that run once a node, where even passing the workspace would.
-inline_kernel = kernel(_nrt=False, forceinline=True)
 
 #: Row numbers and classes are unsigned here, which spares a test for negative indices.
 UNSIGNED = np.uint32

@@ -1,13 +1,11 @@
 """Jensen and Shen's fuzzy-rough dependency."""
 
-import logging
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64
 
-from fslab.data.folds import deal_rows
-from fslab.data.java_random import as_seed, generator
+from fslab.data.sampling import sample_rows
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.errors import require_count
@@ -42,12 +40,7 @@ class FuzzyRough(Evaluator):
 
     def bind(self, table: Table, rows: np.ndarray) -> Merit:
         require_count("max_rows", self.max_rows, 2)
-        if len(rows) > self.max_rows:
-            logging.getLogger("fslab").info(
-                f"Fuzzy-rough selection samples {self.max_rows:,} rows."
-            )
-            by_class = deal_rows(table.y, rows, 1, generator(as_seed(self.random_state)))[0]
-            rows = by_class[np.arange(self.max_rows) * len(rows) // self.max_rows]
+        rows = sample_rows(table.y, rows, self.max_rows, self.random_state, "for fuzzy-rough sets")
         return _FuzzyRoughMerit(table, rows[np.argsort(table.y[rows], kind="stable")])
 
 

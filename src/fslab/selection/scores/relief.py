@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.jit import kernel
 from fslab.selection.differences import Points, add_differences, difference
-from fslab.selection.sampling import sample_rows
 from fslab.selection.scores.base import Scores
 from fslab.selection.scores.relieff import relieff
 
@@ -36,7 +36,7 @@ def relief(
     """
     require_count("n_neighbors", n_neighbors)
     require_count("sample_size", sample_size)
-    rows = sample_rows(rows, MAX_ROWS, random_state, "for Relief")
+    rows = sample_rows(table.y, rows, MAX_ROWS, random_state, "for Relief")
     points, references = Points.of(table, rows, _gaps), _references(len(rows), sample_size)
     left = np.arange(len(table.columns))
     distances = np.zeros((len(references), len(rows)))

@@ -10,11 +10,11 @@ import numpy as np
 from numba import int64
 from scipy.special import ndtri
 
+from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.jit import kernel
 from fslab.selection.differences import Points, add_differences, difference
-from fslab.selection.sampling import sample_rows
 from fslab.selection.scores.base import LEVEL, Scores
 from fslab.threads import parallel_map
 
@@ -56,7 +56,9 @@ def relieff(
     require_count("n_neighbors", n_neighbors)
     require_count("sample_size", sample_size, optional=True)
     size = sample_size or (len(rows) if len(rows) <= FULL_ROWS else 2_000)
-    references = sample_rows(np.arange(len(rows)), size, random_state, "as ReliefF's references")
+    references = sample_rows(
+        table.y[rows], np.arange(len(rows)), size, random_state, "as ReliefF's references"
+    )
     points = Points.of(table, rows, _gaps)
     screen = _screen(points)
     parts = np.array_split(references, min(_PARTS, 1 + len(references) // (4 * _BATCH)))
