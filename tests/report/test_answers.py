@@ -115,7 +115,7 @@ def test_too_few_datasets_are_said_to_be():
     def said(n_datasets):
         return report(run("cfs", 0.9, dataset=f"d{i}") for i in range(n_datasets)).answer["answer"]
 
-    assert "no gain could pass" in said(5)
+    assert "no difference could pass" in said(5)
     assert "It is distinguishably better" in said(6)
 
 

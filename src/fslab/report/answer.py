@@ -70,9 +70,9 @@ def _certainty(results: Results, table: Standings, best: pd.Series) -> str:
     if best["verdict"] != "undecided":
         return f"It is distinguishably {best['verdict']} than using all features{evidence}"
     said = f"It cannot be distinguished from using all features{evidence}"
-    if n_datasets > 1 and best["gain"] > 0 and table.n_tried * 2.0 ** (1 - n_datasets) >= ALPHA:
+    if n_datasets > 1 and table.n_tried * 2.0 ** (1 - n_datasets) >= ALPHA:
         said += (
-            " With so few datasets, no gain could pass that test. Taking each dataset alone, "
+            " With so few datasets, no difference could pass that test. Taking each dataset alone, "
             f"{_tally(results.contenders, 'run')}."
         )
     return said

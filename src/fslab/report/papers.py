@@ -91,6 +91,10 @@ def paper_answer(table: pd.DataFrame) -> str:
             f"With randomised learners it is {found['randomised_mean_miss']:.2f} points off on "
             f"average, over {count(int(found['randomised_cells']), 'result')}."
         )
+    if pd.notna(miss := (table["reproduced"] - table["published"]).abs().mean()):
+        sentences.append(
+            f"Over all results, reproduced is {miss:.2f} points from published on average."
+        )
     if "mean_nested_gain" in found:
         sentences.append(
             f"Selecting on all rows as the paper did, which is optimistic, the mean gain over all "
