@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.utils.metaestimators import available_if
 
 from fslab.data.schema import as_text
 from fslab.errors import InputError, require, unknown
@@ -144,10 +145,8 @@ class Metric:
         names = self.classes if callable(self.scoring) else np.argsort(order)
         labels = np.where(labels < 0, (y + 1) % len(names), labels)
         present = order[np.isin(order, y)]
-        recorded = _Recorded(names[labels], names[present])
-        if proba is not None:
-            shares = proba[:, present] + np.finfo(float).tiny
-            recorded.predict_proba = lambda X: shares / shares.sum(axis=1, keepdims=True)
+        shares = None if proba is None else proba[:, present] + np.finfo(float).tiny
+        recorded = _Recorded(names[labels], shares, names[present])
         extra = {} if (weights == 1).all() else {"sample_weight": weights}
         try:
             return get_scorer(self.scoring)(recorded, y[:, None], names[y], **extra)
@@ -160,9 +159,14 @@ class Metric:
 class _Recorded(ClassifierMixin, BaseEstimator):
     """Predictions already made, in the form that a scikit-learn scorer asks for."""
 
-    def __init__(self, labels: np.ndarray, classes: np.ndarray) -> None:
+    def __init__(self, labels: np.ndarray, shares: Any, classes: np.ndarray) -> None:
         self.labels = labels
+        self.shares = shares
         self.classes = self.classes_ = classes
 
     def predict(self, X: Any) -> np.ndarray:
         return self.labels
+
+    @available_if(lambda self: self.shares is not None)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.shares / self.shares.sum(axis=1, keepdims=True)
