@@ -4,11 +4,7 @@ import json
 import logging
 import os
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
-
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig, OmegaConf
 
 from fslab.cli.console import start_logging
 from fslab.errors import explain
@@ -17,28 +13,19 @@ from fslab.experiment.job import Job
 log = logging.getLogger("fslab")
 
 
-def carry_out(composed: DictConfig, outbox: Path) -> None:
-    """Run and track the job, and leave word of how it went. An error does not stop a sweep."""
+def carry_out(job: Job) -> dict[str, Any]:
+    """Run and track the job, and say how it went. An error does not stop a sweep."""
     _first_job()
-    hydra = HydraConfig.get()
-    raw: Any = OmegaConf.to_container(composed)
-    overrides: Any = OmegaConf.to_container(hydra.overrides.task)
-    report: dict[str, Any] = {"state": "failed"}
-    name = "The job"
+    if job.misfit:
+        log.info(f"Skipped {job.name}: {job.misfit}.")
+        return {"state": "skipped"}
     try:
-        job = Job.resolve(raw, hydra.runtime.choices, overrides)
-        name = job.name
-        if job.misfit:
-            log.info(f"Skipped {name}: {job.misfit}.")
-            report = {"state": "skipped"}
-        else:
-            report = _run_tracked(job)
+        return _run_tracked(job)
     except Exception as error:
         if os.environ.get("FSLAB_DEBUG"):
             raise
-        log.error(f"Error: {name} failed. {explain(error)}")
-    number = OmegaConf.select(hydra, "job.num", default=0)  # type: ignore[arg-type]
-    (outbox / f"{number:06}.json").write_text(json.dumps(report))
+        log.error(f"Error: {job.name} failed. {explain(error)}")
+        return {"state": "failed"}
 
 
 def _run_tracked(job: Job) -> dict[str, Any]:

@@ -2,18 +2,20 @@
 
 import json
 import os
-import shutil
+import re
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import hydra
-from hydra.errors import HydraException
-from omegaconf import DictConfig
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import OmegaConf
 
-from fslab.errors import InputError
+from fslab.cli.job import carry_out
 from fslab.experiment import config
+from fslab.experiment.job import Job
 from fslab.experiment.location import Location
 
 _HELP = """\
@@ -39,27 +41,19 @@ def main(argv: Sequence[str]) -> int:
     flags = [each for each in argv if each.startswith("-") or not set("=~") & set(each)]
     overrides = config.checked(each for each in argv if each not in flags)
     Location.current().require_reachable()
-
-    # Jobs may run in other processes or on other machines, so they report through files.
-    outbox = Path(tempfile.mkdtemp(prefix=".fslab-", dir=Path.cwd())).resolve()
-
-    @hydra.main(str(config.CONF), "config", version_base="1.3")
-    def job(composed: DictConfig) -> None:
-        from fslab.cli.job import carry_out
-
-        carry_out(composed, outbox)
-
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here, and are not printed by Hydra
-    own = [f"hydra.sweep.dir={config.quoted(str(outbox))}", *config.search_path()]
-    sys.argv = ["fslab run", *own, *overrides, *flags]
+    reports: list[dict[str, Any]] = []
     try:
-        job()
-    except HydraException as error:
-        raise InputError(_gist(error)) from error
+        if set(flags) - {"-m", "--multirun"} or any(
+            re.match(r"[+~]*hydra[./]", e) for e in overrides
+        ):
+            _launch(flags, overrides, reports)
+        else:  # Hydra's own loop would compose each job twice, which takes longer than most jobs
+            compose = config.Composer()
+            jobs = [compose(each) for each in (config.swept(overrides) if flags else [overrides])]
+            for job in jobs:
+                reports.append(carry_out(job))
     finally:
-        reports = [json.loads(path.read_bytes()) for path in sorted(outbox.glob("*.json"))]
-        shutil.rmtree(outbox, ignore_errors=True)
-        if reports:
+        if any(report["state"] == "finished" for report in reports):
             from fslab.cli.summary import print_summary
 
             print_summary(reports)
@@ -67,8 +61,26 @@ def main(argv: Sequence[str]) -> int:
     return int("failed" in states or states == {"skipped"})
 
 
-def _gist(error: HydraException) -> str:
-    text = str(error).split("\n\nConfig search path")[0]
-    if text.startswith("Ambiguous value"):
-        return f"{text.splitlines()[0]}. Add -m to sweep over several values."
-    return ". ".join(line.strip(" .") for line in text.splitlines() if line.strip())
+def _launch(flags: list[str], overrides: list[str], reports: list[dict[str, Any]]) -> None:
+    """Hand over to Hydra. Its launcher may run jobs anywhere, so they report through files."""
+    with tempfile.TemporaryDirectory(prefix=".fslab-", dir=Path.cwd()) as outbox:
+
+        @hydra.main(str(config.CONF), "config", version_base="1.3")
+        def task(composed: Any) -> None:
+            about: Any = HydraConfig.get()
+            raw: Any = OmegaConf.to_container(composed)
+            written: Any = OmegaConf.to_container(about.overrides.task)
+            report = carry_out(Job.resolve(raw, about.runtime.choices, written))
+            number = OmegaConf.select(about, "job.num", default=0)
+            Path(outbox, f"{number:06}.json").write_text(json.dumps(report))
+
+        os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come here, and are not printed by Hydra
+        own = [f"hydra.sweep.dir={config.quoted(outbox)}", *config.search_path()]
+        sys.argv = ["fslab run", *own, *overrides, *flags]
+        try:
+            with config.plain_errors():
+                task()
+        finally:
+            reports += [
+                json.loads(each.read_bytes()) for each in sorted(Path(outbox).glob("*.json"))
+            ]

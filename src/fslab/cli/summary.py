@@ -18,8 +18,6 @@ _LISTED_FEATURES = 30
 
 def print_summary(reports: list[dict[str, Any]]) -> None:
     runs = [each for each in reports if each["state"] == "finished"]
-    if not runs:
-        return
     tested = [
         each["protocol"] == "nested" and each["labels"]["selector"] != "none" for each in runs
     ]
@@ -35,8 +33,8 @@ def print_summary(reports: list[dict[str, Any]]) -> None:
         more = ", ..." if len(names) > _LISTED_FEATURES else ""
         print(printable(f"Kept: {', '.join(names[:_LISTED_FEATURES]) or 'nothing'}{more}"))
         print(f"Run:  {runs[0]['run_id']}")
-    corrected = f" Verdicts allow for {sum(tested)} comparisons (Holm)." if sum(tested) > 1 else ""
-    print(f"The baseline is the same learner on all features.{corrected}")
+    corrected = f"\nVerdicts allow for all {sum(tested)} comparisons (Holm); intervals do not."
+    print(f"The baseline is the same learner on all features.{corrected * (sum(tested) > 1)}")
     if any(each["protocol"] == "paper" for each in runs):
         print("Optimistic runs selected on all rows, test rows included, so they get no verdict.")
     if others := Counter(each["state"] for each in reports if each["state"] != "finished"):

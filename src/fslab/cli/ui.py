@@ -25,11 +25,13 @@ def main(argv: Sequence[str]) -> None:
     from fslab.experiment.store import Store
 
     Store(create=True)
-    print(
-        f"The MLflow UI will be at http://{_HOST}:{port} in a moment. Ctrl-C stops it.", flush=True
-    )
+    address = f"http://{_HOST}:{port}/#/experiments?workflowType=machine_learning"
+    print(f"The MLflow UI will be at {address} in a moment. Ctrl-C stops it.", flush=True)
     environment = os.environ | {
         "MLFLOW_BACKEND_STORE_URI": where.uri,  # not an argument, which `ps` would show
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
+        "MLFLOW_MODEL_CATALOG_URI": "",  # or the server fetches a price list
+        "PYTHONWARNINGS": "ignore",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # seven processes that a UI does not need
     }
     options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]

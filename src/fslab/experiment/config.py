@@ -1,14 +1,16 @@
 """Where the configs are, and how Hydra composes them. This module imports nothing slow."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
@@ -68,12 +70,42 @@ def checked(overrides: Iterable[str]) -> list[str]:
                 hint = "Write KEY=VALUE, with quotes around text that has special characters."
                 raise InputError(f"Cannot understand the setting {key!r}. {hint}") from None
             parsed = parser.parse_override(override := f"{key}={quoted(value)}")
-        if key in GROUPS and (parsed.is_choice_sweep() or not parsed.is_sweep_override()):
-            for name in parsed.sweep_string_iterator() if parsed.is_choice_sweep() else [value]:
+        if key in GROUPS and not isinstance(parsed.value(), Glob):
+            for name in parsed.sweep_string_iterator() if parsed.is_sweep_override() else [value]:
                 if name.strip("'\"") not in choices(key):
                     raise unknown(key, name, choices(key))
         result.append(override)
     return result
+
+
+def swept(overrides: Sequence[str]) -> list[tuple[str, ...]]:
+    """The overrides of each job of a sweep, in Hydra's order."""
+    axes = []
+    for parsed, text in zip(
+        OverridesParser.create().parse_overrides(list(overrides)), overrides, strict=True
+    ):
+        key, value = text.partition("=")[0], parsed.value()
+        if isinstance(value, Glob):
+            axes.append([f"{key}={name}" for name in value.filter(choices(key))])
+        elif parsed.is_sweep_override():
+            axes.append([f"{key}={each}" for each in parsed.sweep_string_iterator()])
+        else:
+            axes.append([text])
+    return list(product(*axes))
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn Hydra's pages of error into a line."""
+    try:
+        yield
+    except HydraException as error:
+        text = str(error).split("\n\nConfig search path")[0]
+        if text.startswith("Ambiguous value"):
+            text = f"{text.splitlines()[0]}\nAdd -m to sweep over several values."
+        raise InputError(
+            ". ".join(each.strip(" .") for each in text.splitlines() if each.strip())
+        ) from error
 
 
 def search_path() -> list[str]:
@@ -101,17 +133,22 @@ class Composer:
 
     def __call__(self, overrides: Sequence[str]) -> Job:
         rest = [each for each in overrides if Job.section(each) not in GROUPS]
+        plain, _ = self._ask([])
         config, chosen = map(dict, self._ask(rest))
+        separable = all(config.get(group) == plain.get(group) for group in GROUPS)
         for part in self._PARTS:
-            own_config, own_chosen = self._ask([e for e in overrides if Job.section(e) in part])
-            config |= {group: own_config.get(group, {}) for group in part}
+            own, own_chosen = self._ask([each for each in overrides if Job.section(each) in part])
+            separable &= all(own.get(key) == plain.get(key) for key in {*own, *plain} - set(part))
+            config |= {group: own.get(group, {}) for group in part}
             chosen |= {group: own_chosen[group] for group in part}
+        if not separable:  # a user's config reaches beyond its own group
+            config, chosen = self._ask(list(overrides))
         return Job.resolve(config, chosen, overrides)
 
     def _ask(self, overrides: list[str]) -> Any:
         if (key := tuple(overrides)) not in self._composed:
             arguments = checked(overrides) + search_path()
-            with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+            with plain_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
                 composed = hydra.compose("config", arguments, return_hydra_config=True)
             config: Any = OmegaConf.to_container(composed)
             self._composed[key] = config, config.pop("hydra")["runtime"]["choices"]

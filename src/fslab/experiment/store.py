@@ -3,11 +3,14 @@
 import json
 import os
 import re
+import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from io import StringIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import mlflow
@@ -15,6 +18,7 @@ import pandas as pd
 from filelock import FileLock
 from mlflow.exceptions import MlflowException
 
+from fslab.data.readers.remote import cache_folder
 from fslab.errors import InputError, explain, redact, require
 from fslab.experiment.location import Location
 
@@ -156,17 +160,28 @@ def _replace_prefix(database: sqlite3.Connection, old: str, new: str) -> None:
 
 
 def _create_database(path: Path) -> None:
-    """Build it aside and move it in: migrations that are cut short leave a broken database."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
-    try:
-        mlflow.MlflowClient(f"sqlite:///{draft.as_posix()}").search_experiments(max_results=1)
-        with closing(sqlite3.connect(draft)) as source:
-            copy = draft.with_suffix(".copy")  # MLflow keeps the draft open
-            source.execute("VACUUM INTO ?", [str(copy)])
-        copy.replace(path)
-    finally:
-        for leftover in path.parent.glob(f"{path.name}.{os.getpid()}.*"):
-            leftover.unlink(missing_ok=True)
+    """Copy an empty database into place: MLflow's migrations take seconds, and if they are cut
+    short they leave a broken file. The empty one is kept in the user's cache, if that can be."""
+    kept = cache_folder("mlflow") / f"empty-mlflow-{mlflow.__version__}.db"
+    with TemporaryDirectory(prefix=".fslab-", dir=path.parent, ignore_cleanup_errors=True) as work:
+        draft = Path(work) / "mlflow.db"
+        if kept.exists():
+            shutil.copyfile(kept, draft)
+        else:
+            migrated = Path(work) / "migrated.db"  # MLflow keeps this one open
+            mlflow.MlflowClient(f"sqlite:///{migrated.as_posix()}").search_experiments(
+                max_results=1
+            )
+            shutil.copyfile(migrated, draft)
+            with suppress(OSError):
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                Path(shutil.copyfile(migrated, f"{kept}.{os.getpid()}")).replace(kept)
+        with closing(sqlite3.connect(draft)) as database, database:
+            database.execute(
+                "UPDATE experiments SET artifact_location = ?, creation_time = ?",
+                [str(path.parent / "mlruns" / "0"), int(1000 * time.time())],
+            )
+        draft.replace(path)
 
 
 def _flat(run: Any) -> dict[str, Any]:

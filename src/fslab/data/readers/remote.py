@@ -28,10 +28,10 @@ def digest(path: Path, algorithm: str) -> str:
     return hasher.hexdigest()
 
 
-def cache_folder() -> Path:
+def cache_folder(part: str = "downloads") -> Path:
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("FSLAB_CACHE") or user_cache_path("fslab")) / "downloads"
+    return Path(os.environ.get("FSLAB_CACHE") or user_cache_path("fslab")) / part
 
 
 def download(url: str, checksum: str, algorithm: str = "sha256") -> Path:
