@@ -2,6 +2,8 @@
 paper: shilbayeh
 set: [log_model=false]
 rules:
+  - when: {selector: wrapper, learner: c45, dataset: weather-numeric}
+    note: "The paper's .7 is a misprint for 71.4."
   - when: {selector: gr}
     set: [selector.margin=0, selector.rank_order=true]
     note: "The paper states no cut-off; every feature with a positive score is kept."

@@ -1,0 +1,132 @@
+"""From a run to predictions."""
+
+import io
+import json
+import sys
+import urllib.request
+
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+
+from fslab.data import load
+from fslab.experiment.trust import distrusted
+from tests.commands import ROOT, Project, free_port, listening, wait_for
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("trained"))
+    X, y = load("labor")
+    frame = X.assign(id=[f"{i:04}" for i in range(len(y))], outcome=y)
+    frame.to_csv(project.path / "labor.csv", index=False)
+    project.fslab("run", "dataset=file", "dataset.path=labor.csv")
+    return project, project.runs()[0].info.run_id, frame
+
+
+def test_predictions_carry_ids_whatever_the_columns(trained):
+    project, run_id, frame = trained
+    whole = pd.read_csv(
+        io.StringIO(project.fslab("predict", run_id, "labor.csv").stdout), dtype={"id": str}
+    )
+    assert list(whole) == ["id", "outcome", "prediction", "p_bad", "p_good"]
+    assert whole["id"].tolist() == frame["id"].tolist()
+    assert np.mean(whole["prediction"] == whole["outcome"]) > 0.9
+
+    project.fslab("reduce", run_id, "labor.csv", "--output", "reduced.parquet")
+    reduced = pd.read_parquet(project.path / "reduced.parquet")
+    assert reduced.shape == (57, 2 + 7)
+    again = project.fslab("predict", run_id, "reduced.parquet").stdout
+    assert pd.read_csv(io.StringIO(again), dtype={"id": str}).equals(whole)
+
+    frame.drop(columns="wage-increase-first-year").to_csv(project.path / "short.csv", index=False)
+    assert (
+        "'wage-increase-first-year'"
+        in project.fslab("predict", run_id, "short.csv", status=1).stderr
+    )
+
+
+def test_a_mark_for_missing_values_holds_for_new_files(project):
+    (project.path / "t.csv").write_text("x,y\n" + "1,low\n2,low\n8,high\n9,high\n9,high\n" * 6)
+    (project.path / "new.csv").write_text("id,x\n1,-999\n2,\n")
+    project.fslab("run", "dataset=file", "dataset.path=t.csv", "dataset.missing=[-999]")
+    lines = project.fslab("predict", project.runs()[0].info.run_id, "new.csv").stdout.splitlines()
+    assert lines[1].startswith("1,high,") and lines[1][1:] == lines[2][1:]
+
+
+def test_nothing_is_overwritten_unasked(trained):
+    project, run_id, _ = trained
+    (project.path / "mine.csv").write_text("precious")
+    project.fslab("predict", run_id, "labor.csv", "--output", "mine.csv", status=1)
+    assert (project.path / "mine.csv").read_text() == "precious"
+    project.fslab("predict", run_id, "labor.csv", "--output", "mine.csv", "--force")
+    assert len(pd.read_csv(project.path / "mine.csv")) == 57
+
+
+def test_a_registered_model_is_served_with_missing_and_nominal_values(trained):
+    project, run_id, frame = trained
+    assert "models:/labor/1" in project.fslab("register", run_id, "labor").stdout
+    expected = pd.read_csv(io.StringIO(project.fslab("predict", run_id, "labor.csv").stdout))
+    port = free_port()
+    project.env["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    serve = "models", "serve", "-m", "models:/labor/1", "--env-manager", "local"
+    with project.serving(
+        sys.executable, "-m", "mlflow", *serve, "-h", "127.0.0.1", "-p", str(port)
+    ):
+        wait_for(lambda: listening(port))
+        for rows in (slice(None), slice(2, 3)):  # in one row alone, whole columns are blank
+            body = {"dataframe_records": json.loads(frame[rows].to_json(orient="records"))}
+            request = urllib.request.Request(
+                f"http://127.0.0.1:{port}/invocations",
+                json.dumps(body).encode(),
+                {"Content-Type": "application/json"},
+            )
+            with urllib.request.urlopen(request, timeout=200) as response:
+                assert json.load(response)["predictions"] == expected["prediction"][rows].tolist()
+    assert not list(project.path.rglob("*input_example*"))
+
+
+def test_a_strangers_type_and_bundled_code_are_not_trusted(project):
+    (project.path / "own.py").write_text(
+        "from sklearn import dummy\nclass Own(dummy.DummyClassifier): ..."
+    )
+    (project.path / "t.csv").write_text("x,y\n" + "1,a\n2,b\n" * 10)
+    own = (
+        "learner=svm",
+        "learner.estimator={_target_:own.Own}",
+        "~learner.estimator.C",
+        "~learner.estimator.kernel",
+    )
+    project.fslab("run", "dataset=file", "dataset.path=t.csv", *own)
+    next(project.path.glob("mlruns/**/code/fslab/__init__.py")).write_text("raise SystemExit(9)")
+    run_id = project.runs()[0].info.run_id
+    assert "--trust own.Own" in project.fslab("predict", run_id, "t.csv", status=1).stderr
+    assert (
+        len(project.fslab("predict", run_id, "t.csv", "--trust", "own.Own").stdout.splitlines())
+        == 21
+    )
+
+
+def test_only_classes_that_fslab_defines_count_as_its_own():
+    names = [
+        "fslab.learners.encoded.Pipeline",
+        "fslab.learners.encoded.clone",
+        "fslab.data.nothing.X",
+        "fslab.experiment.store.Store",
+        "os.system",
+    ]
+    assert list(distrusted([*names, "fslab.learners.zeror.ZeroR"])) == names
+
+
+def test_models_stored_by_the_first_release_still_predict_the_same():
+    """Never regenerate this file: users' stores hold models like these."""
+    file = FIXTURES / "models-0.1.skops"
+    types = skops.io.get_untrusted_types(file=file)
+    assert not list(distrusted(types))
+    stored, X = skops.io.load(file, trusted=types), load("labor")[0]
+    assert len(stored) > 10
+    for model, expected in stored:
+        np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)

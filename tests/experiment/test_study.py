@@ -1,0 +1,113 @@
+"""``fslab study``: sharing, resuming, failing, and running on a cluster."""
+
+import sys
+from contextlib import ExitStack
+
+import pandas as pd
+
+from fslab.experiment import config
+from fslab.experiment.build import build_dataset
+from fslab.experiment.cells import Study
+from fslab.experiment.papers import comparison, findings
+from fslab.experiment.run import run
+from tests.commands import FSLAB, free_port, kill_tree, listening, wait_for
+
+GRID = """
+set: [log_model=false]
+grids:
+  - dataset: [iris, labor, zoo, glass]
+    selector: [cfs, ig selector.k=2, gr]
+    learner: [nb, c45]
+"""
+
+
+def define(project, text):
+    (project.path / "conf/study").mkdir(parents=True, exist_ok=True)
+    (project.path / "conf/study/mine.yaml").write_text(text)
+
+
+def cells(project):
+    return sorted(run.data.tags["fslab.cell"] for run in project.runs())
+
+
+def test_only_cells_with_the_same_data_and_settings_are_skipped(project):
+    table = project.path / "t.csv"
+    table.write_text("x,y\n" + "1,a\n2,b\n" * 10)
+    define(
+        project, "grids: [{dataset: [iris, file dataset.path=t.csv, file dataset.path=gone.csv]}]"
+    )
+    done = project.fslab("study", "mine", "n_jobs=1", status=1)
+    assert "1 failed, 2 finished" in done.stdout and "gone.csv" in done.stderr
+    assert project.client.get_experiment_by_name("mine") and len(project.runs("FAILED")) == 1
+
+    table.write_text("x,y\n" + "1,a\n2,b\n" * 11)
+    assert "1 done before, 1 failed, 1 finished" in project.fslab("study", "mine", status=1).stdout
+    assert (
+        "done before" not in project.fslab("study", "mine", "seed=2", "n_jobs=1", status=1).stdout
+    )
+
+
+def test_a_killed_study_resumes(project):
+    define(project, GRID)
+    process = project.start(*FSLAB, "study", "mine")
+    wait_for(lambda: project.count("FINISHED") >= 2)
+    kill_tree(process)
+    before = project.count("FINISHED")
+    assert f"{before} done before" in project.fslab("study", "mine").stdout
+    assert len(cells(project)) == len(set(cells(project))) == 24 and not project.runs("RUNNING")
+    shared = {run.data.metrics["select_seconds"] for run in project.runs()[before + 2 :]}
+    assert before > 18 or len(shared) < 24 - before - 2  # two learners report one selection
+
+
+def test_a_cluster_gives_the_local_results_although_a_worker_dies(project):
+    define(project, GRID.replace("gr]", "wrapper search=genetic]"))
+    project.fslab("study", "mine", "--output", "local")
+    server, port, python = free_port(), free_port(), (sys.executable, "-m")
+    scheduler = f"tcp://127.0.0.1:{port}"
+    project.env |= {
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+    }
+    loopback = "--host", "127.0.0.1"
+    quiet = *loopback, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with ExitStack() as stack:
+
+        def serve(*command):
+            return stack.enter_context(project.serving(*python, *command))
+
+        store = "--backend-store-uri", "sqlite:///server.db", "--workers", "1"
+        serve("mlflow", "server", *loopback, "--port", str(server), *store)
+        serve("dask", "scheduler", *quiet, "--port", str(port))
+        workers = [
+            serve("dask", "worker", scheduler, *quiet, "--nthreads=1", "--no-nanny") for _ in "ab"
+        ]
+        wait_for(lambda: listening(server) and listening(port))
+        project.env["MLFLOW_TRACKING_URI"] = f"http://127.0.0.1:{server}"
+        study = project.start(
+            *FSLAB, "study", "mine", "--scheduler", scheduler, "--output", "remote"
+        )
+        wait_for(lambda: project.runs() or study.poll() is not None)
+        kill_tree(workers[0])
+        assert len(project.runs()) < 24
+        output = study.communicate(timeout=300)
+        assert study.returncode == 0, output
+        assert len(cells(project)) == len(set(cells(project))) == 24
+    local, remote = ((project.path / each / "mine.csv").read_text() for each in ("local", "remote"))
+    assert local == remote
+
+
+def test_the_papers_figures_are_reproduced():
+    """Those that Weka reproduces with its deterministic learners."""
+    compose, datasets, tables = config.Composer(), {}, []
+    for study in map(Study, ["amarnath", "ozturk", "shilbayeh"]):
+        runs = []
+        for row, cells in study.published():
+            if row["weka_agrees"] == "yes" and row["learner"] in ("nb", "id3", "c45", "part"):
+                job = compose(cells["paper"].overrides)
+                if row["dataset"] not in datasets:
+                    datasets[row["dataset"]] = build_dataset(job), {}
+                metrics = run(job, *datasets[row["dataset"]]).metrics
+                runs += [{"tag.cell": cell.key, **metrics} for cell in cells.values()]
+        tables.append(comparison(study, pd.DataFrame(runs)))
+    found = findings(pd.concat(tables))
+    assert found["exact_cells"] == 244 and found["exact_cells_reproduced"] >= 0.9 * 244
