@@ -1,0 +1,45 @@
+"""Run the benchmarks and rewrite their rows in docs/benchmarks.md."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from benchmarks import commands, peers
+from benchmarks.timing import publish, seconds
+from benchmarks.weka import Weka
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("only", nargs="?", default="", help="a regular expression for job names")
+    parser.add_argument("--weka", default="/usr/share/java/weka.jar", help="3.6.14's class path")
+    parser.add_argument("--weka-threaded", metavar="CLASSPATH", help="3.9's, to time on 2 threads")
+    parser.add_argument(
+        "--tables",
+        type=Path,
+        default=Path("../shared/datasets/published"),
+        help="a folder with madelon, colon and leukemia as ARFF; without it they are generated",
+    )
+    args = parser.parse_args()
+    if not Path(args.weka.split(":")[0]).exists():
+        parser.error("Weka is needed: `apt-get install weka default-jdk`, or give --weka.")
+    wanted = re.compile(args.only).search
+    weka, threaded = Weka(args.weka), args.weka_threaded and Weka(args.weka_threaded)
+
+    comparable = [
+        peers.race(job, weka, threaded) for job in peers.jobs(args.tables) if wanted(job.name)
+    ]
+    for selectors in ("ig,anova", "ig,wrapper"):
+        if wanted(commands.sweep_name(selectors)):
+            comparable.append(commands.race_sweep(selectors))
+    for name, limit, measure in commands.limits():
+        if wanted(name):
+            taken = measure()
+            publish(
+                "limits", [name, seconds(taken), f"{limit} s" + " **missed**" * (taken > limit)]
+            )
+    return int(not all(comparable))
+
+
+sys.exit(main())
