@@ -57,6 +57,12 @@ def test_a_searchs_settings_and_k_can_be_tuned():
     assert tuned.fit(X, y).trials_["k"].max() <= 60
 
 
+def test_settings_that_the_table_refuses_fail_only_their_trial():
+    selector = SubsetSelector(CFS(), BestFirst(), min_features=2)
+    tuned = TunedSelector(selector, KNN(), {"max_features": [1, 3]}, n_trials=8).fit(*load("iris"))
+    assert set(tuned.trials_["state"]) == {"COMPLETE", "FAIL"} and len(tuned.selected_) >= 2
+
+
 def test_a_budget_in_seconds_ends_the_trials():
     tuned = TunedSelector(RankSelector(), NaiveBayes(), n_trials=None, timeout=0.05)
     assert len(tuned.fit(*load("iris")).trials_) >= 1

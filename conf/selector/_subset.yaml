@@ -10,3 +10,5 @@ k: null                # exactly this many
 max_evaluations: null
 max_seconds: null
 random_state: ${seed}
+space:
+  max_features: {low: 1, high: 100, log: true}

@@ -13,8 +13,8 @@ from fslab.threads import thread_count
 
 #: Work that ends sooner than this many seconds draws nothing.
 DELAY = 1.0
-#: Work that is expected to take more seconds than this says so.
-LONG = 30.0
+#: Once work has shown its pace for SAMPLE seconds, it says so if more than LONG are left.
+SAMPLE, LONG = 4.0, 30.0
 
 _outermost = threading.Lock()
 
@@ -25,17 +25,19 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
     if not _outermost.acquire(blocking=False):
         yield lambda steps: None
         return
-    began, done, announced, n_threads = perf_counter(), 0, False, thread_count()
+    began, done, n_threads = perf_counter(), 0, thread_count()
+    # The first steps pay for starting up, so a job of many steps is judged on later ones.
+    warm_up, warm_at, announced = (total or 0) // 50, began, False
 
     def advance(steps: int) -> None:
-        nonlocal done, announced
+        nonlocal done, warm_at, announced
         bar.update(steps)
         done += steps
-        spent = perf_counter() - began
-        if total and not announced and spent > DELAY:
-            left = spent * (total / max(done, n_threads) - 1)
+        if done <= warm_up:
+            warm_at = perf_counter()
+        elif total and not announced and (spent := perf_counter() - warm_at) > SAMPLE:
+            left = spent * (total - done) / max(done - warm_up, n_threads)
             if announced := left > LONG:
-                bar.clear()
                 message = f"{label}: about {tqdm.format_interval(left)} more, at this pace."
                 logging.getLogger("fslab").info(message)
 

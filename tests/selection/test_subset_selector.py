@@ -110,6 +110,14 @@ def test_a_hopeless_exhaustive_search_is_refused():
         SubsetSelector(CFS(), Exhaustive()).fit(*load("sonar"))
 
 
+def test_a_very_wide_table_refuses_a_backward_search_and_cuts_a_ranking_short():
+    X, y = np.random.default_rng(0).normal(size=(30, 20_000)), np.arange(30) % 2
+    with pytest.raises(InputError, match="backward search of 20,000 features"):
+        SubsetSelector(CFS(), BestFirst("backward")).fit(X, y)
+    selector = SubsetSelector(CFS(), Ranker()).fit(X, y)
+    assert 100 < len(selector.ranking_) < 1000 and len(selector.record_.merit) < 101_000
+
+
 def test_focus_finds_the_parity_bits_and_stops():
     rng = np.random.default_rng(0)
     X = rng.integers(0, 2, (300, 12)).astype(bool)

@@ -1,17 +1,21 @@
 """The seam between a search and an evaluator: start, budget, memo, history and ties."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from time import perf_counter
 
 import numpy as np
 
 from fslab.data.subsets import Subsets
+from fslab.errors import require
 from fslab.selection.evaluators.base import Merit
 from fslab.selection.memo import Memo
 from fslab.selection.space import Space
 
 #: Merits are rounded to this many decimals, so that the order of a sum cannot break a tie.
 DECIMALS = 12
+#: After this many evaluations, the history takes only the best subset of each batch.
+FULL_HISTORY = 100_000
 
 
 class BudgetSpent(Exception):
@@ -50,7 +54,8 @@ class Archive:
         self.ranking: list[int] = []
         self.batches: list[tuple[Subsets, np.ndarray]] = []
         self.best_size = np.inf
-        self._left = np.inf if max_evaluations is None else max_evaluations
+        self.n_evaluations = 0
+        self._max_evaluations = max_evaluations or np.inf
         self._deadline = None if max_seconds is None else perf_counter() + max_seconds
         self._stride = 1  # subsets between two looks at the clock
         self._advance = advance
@@ -76,11 +81,21 @@ class Archive:
         winner = first_best(merits, self.space.sizes(subsets))
         return subsets.mask(winner), merits[winner]
 
+    def require_affordable(self, n_subsets: int, search: str) -> None:
+        """Refuse at once a search that may need more evaluations than could ever be waited for."""
+        require(
+            self.has_budget or n_subsets <= self.merit.affordable,
+            f"{search} of {self.space.n_units:,} features may need {Decimal(n_subsets):.1e} "
+            "evaluations or more. Set max_evaluations, or use another search.",
+        )
+
     def origin(self, direction: str) -> np.ndarray:
         """The start set, or else everything for a backward search and nothing for any other."""
-        if self.start is not None:
-            return self.start
-        return np.full(self.space.n_units, direction == "backward")
+        backward = direction == "backward"
+        mask = np.full(self.space.n_units, backward) if self.start is None else self.start
+        if backward:
+            self.require_affordable(int(mask.sum()) ** 2 // 2, "A backward search")
+        return mask
 
     def begin(self, direction: str) -> tuple[np.ndarray, float]:
         """The origin, brought within the size limits by greedy steps, and its merit."""
@@ -101,12 +116,13 @@ class Archive:
         while done < subsets.size:
             began = perf_counter()
             late = self._deadline is not None and began > self._deadline
-            if self._left == 0 or (late and self.batches):
+            left = self._max_evaluations - self.n_evaluations
+            if left == 0 or (late and self.batches):
                 raise BudgetSpent
             stride = subsets.size if self._deadline is None else self._stride
-            count = int(min(subsets.size - done, self._left, stride))
+            count = int(min(subsets.size - done, left, stride))
             merits[done : done + count] = self._record(subsets.take(np.arange(done, done + count)))
-            done, self._left = done + count, self._left - count
+            done += count
             if self._deadline is not None:  # aim at a tenth of the time that is left
                 pace = max(perf_counter() - began, 1e-9) / count
                 self._stride = max(1, min(2 * stride, int((self._deadline - began) / 10 / pace)))
@@ -115,7 +131,11 @@ class Archive:
     def _record(self, subsets: Subsets) -> np.ndarray:
         expanded = self.space.expand(subsets)
         merits = np.fmax(self.merit.recall(expanded).round(DECIMALS), -np.inf)  # undefined is worst
-        self.batches.append((expanded, merits))
+        self.n_evaluations += subsets.size
+        if self.n_evaluations <= FULL_HISTORY:
+            self.batches.append((expanded, merits))
+        else:
+            self.batches.append((expanded.take(top := merits.argmax(keepdims=True)), merits[top]))
         self._advance(subsets.size)
         sizes = self.space.sizes(subsets)
         allowed = np.flatnonzero((self.space.smallest <= sizes) & (sizes <= self.space.largest))

@@ -10,7 +10,7 @@ from fslab.data.table import INDEX
 
 
 class History(NamedTuple):
-    """Every evaluated subset, in order, still written as flips of its batch's base."""
+    """Evaluated subsets, in order, still written as flips of its batch's base."""
 
     base_edges: np.ndarray
     bases: np.ndarray

@@ -93,7 +93,7 @@ class SubsetSelector(Selector):
 
     @property
     def history_(self) -> pd.DataFrame:
-        """Every evaluated subset, in order: its step, size, merit and features."""
+        """The evaluated subsets and their merits; after 100,000 of them, the best of each step."""
         return self.record_.frame(self.schema_.names)
 
     def describe(self) -> dict[str, pd.DataFrame]:
@@ -132,7 +132,7 @@ class SubsetSelector(Selector):
                 self.exhausted_ = False
 
         self.record_ = History.of(archive.batches)
-        self.n_evaluations_ = len(self.record_.merit)
+        self.n_evaluations_ = archive.n_evaluations
         found = _settle(archive) if found is None else found
         require(space.allows(found), "No subset of these feature groups has an allowed size.")
         self.merit_ = measured.of(space.columns_of(found))

@@ -32,7 +32,7 @@ def suggest(trial: Any, space: Space, n_features: int, margins: np.ndarray) -> d
             settings[name] = float(margins[-min(int(kept) + 1, len(margins))])
         elif isinstance(domain, Mapping) and {"low", "high"} <= domain.keys():
             low, high = domain["low"], domain["high"]
-            if name == "k":
+            if name in ("k", "max_features"):
                 low, high = min(low, n_features), min(high, n_features)
             whole = isinstance(low, int) and isinstance(high, int)
             draw = trial.suggest_int if whole else trial.suggest_float

@@ -8,6 +8,7 @@ import optuna
 from optuna.distributions import distribution_to_json, json_to_distribution
 from optuna.trial import TrialState
 
+from fslab.errors import InputError
 from fslab.progress import progress
 from fslab.tuning.objective import Objective
 from fslab.tuning.space import Space
@@ -47,7 +48,8 @@ def optimise(
         study.enqueue_trial({"margin_depth": 1.0})
     with progress("Tuning", n_trials, "trials") as advance:
         more = None if n_trials is None else n_trials - 1
-        study.optimize(attempt, more, timeout, callbacks=[lambda *_: advance(1)])
+        # A trial fails if the table refuses its settings, as a wide one does a backward search.
+        study.optimize(attempt, more, timeout, catch=InputError, callbacks=[lambda *_: advance(1)])
     return [
         {
             "state": trial.state.name,
@@ -55,6 +57,7 @@ def optimise(
             "params": trial.params,
             "distributions": {k: distribution_to_json(v) for k, v in trial.distributions.items()},
             "running": list(trial.intermediate_values.values()),
+            "n_features": None,
             **trial.user_attrs,
         }
         for trial in study.trials

@@ -1,14 +1,12 @@
 """Exhaustive search, smallest subsets first. With consistency, this is FOCUS."""
 
-from decimal import Decimal
-from itertools import chain, combinations, islice
+from itertools import accumulate, chain, combinations, islice
 from math import comb
 
 import numpy as np
 
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX
-from fslab.errors import require
 from fslab.selection.archive import Archive
 from fslab.selection.searches.base import Search
 from fslab.selection.searches.greedy import Forward
@@ -35,7 +33,8 @@ class Exhaustive(Search):
                 Forward().run(archive)
             if archive.unbeatable:
                 most = min(most, int(archive.best_size) - space.size(base))
-            _require_affordable(len(free), fewest, most, archive.merit.affordable)
+            for total in accumulate(comb(len(free), count) for count in range(fewest, most + 1)):
+                archive.require_affordable(total, "An exhaustive search")
 
         for count in range(fewest, most + 1):
             remaining = combinations(free, count)
@@ -44,14 +43,3 @@ class Exhaustive(Search):
                     return
                 flips = np.fromiter(chain.from_iterable(batch), INDEX)
                 archive.evaluate(Subsets(base, count * np.arange(len(batch) + 1), flips))
-
-
-def _require_affordable(n_units: int, fewest: int, most: int, affordable: float) -> None:
-    total = 0
-    for count in range(fewest, most + 1):
-        total += comb(n_units, count)
-        require(
-            total <= affordable,
-            f"An exhaustive search of {n_units} features may need {Decimal(total):.1e} "
-            "evaluations or more. Set max_features or max_evaluations, or use another search.",
-        )

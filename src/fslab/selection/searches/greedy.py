@@ -1,5 +1,7 @@
 """Searches that take the best single step and never look back."""
 
+import logging
+
 import numpy as np
 
 from fslab.selection.archive import Archive
@@ -35,7 +37,8 @@ class Backward(Search):
 class Ranker(Search):
     """Rank the columns by their order of entry in a forward search that goes on to the end.
 
-    The selector keeps the best leading part of the ranking, or its first ``k`` columns.
+    The selector keeps the best leading part of the ranking, or its first ``k`` columns. On a
+    table with thousands of columns, the ranking stops short.
     """
 
     def run(self, archive: Archive) -> None:
@@ -45,6 +48,9 @@ class Ranker(Search):
         archive.merit_of(mask)
         archive.ranking += np.flatnonzero(mask).tolist()
         while len(units := archive.space.additions(mask)):
+            if archive.best is not None and archive.n_evaluations > archive.merit.affordable:
+                logging.getLogger("fslab").info("The table is too wide to rank all its features.")
+                return
             larger = archive.best_move(mask, units)[0]
             archive.ranking.append(int((larger != mask).argmax()))
             mask = larger

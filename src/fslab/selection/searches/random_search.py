@@ -27,7 +27,8 @@ class RandomSearch(Search):
     def run(self, archive: Archive) -> None:
         space, rng = archive.space, archive.rng
         if archive.start is not None or archive.merit.ceiling is not None:
-            archive.merit_of(space.repair(archive.origin("backward"), rng))
+            first = np.ones(space.n_units, bool) if archive.start is None else archive.start
+            archive.merit_of(space.repair(first, rng))
         for done in range(0, self.draws, _BATCH):
             below = archive.best_size - space.n_forced if archive.unbeatable else np.inf
             masks = [space.draw(rng, below) for _ in range(min(_BATCH, self.draws - done))]
