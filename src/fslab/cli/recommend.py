@@ -1,0 +1,100 @@
+"""``fslab recommend``."""
+
+import argparse
+import logging
+import re
+from collections.abc import Sequence
+from math import inf
+
+from fslab.cli import parser_for
+from fslab.errors import require, require_count
+from fslab.experiment import config
+from fslab.experiment.job import Job
+from fslab.meta.plan import key_of, last_of_each
+
+log = logging.getLogger("fslab")
+
+#: What a plan or an option decides, and an override therefore may not.
+_NOT_THE_USERS = ("selector", "search", "learner", "tuning", "protocol", "metric", "least_cost")
+#: Text that Hydra reads as text without quotes.
+_PLAIN = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z_/][\w./-]*", re.ASCII | re.IGNORECASE)
+
+
+def main(argv: Sequence[str]) -> None:
+    args = _parse(argv)
+    common = _overrides(args)
+
+    from fslab.cli.advice import print_advice
+    from fslab.experiment.build import build_dataset
+    from fslab.meta.advice import Adviser
+    from fslab.meta.aims import candidates
+    from fslab.meta.features import meta_features
+    from fslab.meta.holdout import hold_out
+    from fslab.meta.knowledge_base import KnowledgeBase
+    from fslab.metrics import Metric
+
+    base, compose = KnowledgeBase.read(), config.Composer()
+    candidates(base, args.aim, args.learner)  # a wrong name shows before the table is read
+    job = compose(common)
+    require_count("cv.folds", job.settings["cv"]["folds"], 2)
+    require_count("cv.repeats", job.settings["cv"]["repeats"])
+    dataset = build_dataset(job)
+    Metric(job.settings["metric"], dataset.table.classes, job.settings["cost"])  # checks the cost
+    log.info(f"{job.table}: {dataset.summary()}")
+    if args.verify:
+        dataset = hold_out(dataset, job.settings["seed"])
+    adviser = Adviser(base, meta_features(dataset), args.aim, args.learner)
+    advice, novelties, verification = adviser.advise(args.top), adviser.novelties(), None
+
+    if args.verify:
+        from fslab.experiment.store import Store
+        from fslab.meta.verify import verify
+
+        jobs = {
+            each.plan: compose(
+                last_of_each(["experiment=recommend", *each.plan.overrides, *common])
+            )
+            for each in sorted(advice, key=lambda each: each.seconds)
+        }
+        verification = verify(Store(create=True), dataset, jobs, args.aim, args.budget)
+    print_advice(job, advice, novelties, verification, dataset.n_test, as_json=args.json)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = parser_for("recommend")
+    option = parser.add_argument
+    option("file", help="a table's path, or a built-in name")
+    option("overrides", nargs="*", metavar="KEY=VALUE", help="such as dataset.group=id, cost=...")
+    option("--target", metavar="COLUMN", help="default: the last")
+    option("--learner", metavar="NAME", help="only plans with this learner")
+    option("--aim", choices=("accuracy", "cost", "few"), default="accuracy")
+    option("--top", type=int, default=5, metavar="N", help="how many plans; default: 5")
+    option("--verify", action="store_true", help="run the plans, log them, and test the winner")
+    option("--budget", type=float, default=120, metavar="SECONDS", help="to verify; default: 120")
+    option("--json", action="store_true", help="print a list of objects, best first")
+    args = parser.parse_intermixed_args(argv)
+    require_count("--top", args.top)
+    require(0 < args.budget < inf, "--budget must be a positive number of seconds.")
+    return args
+
+
+def _overrides(args: argparse.Namespace) -> list[str]:
+    """What every plan's command has in common."""
+    for each in args.overrides:
+        require(
+            Job.section(each) not in _NOT_THE_USERS and key_of(each) != "dataset",
+            f"recommend chooses {key_of(each)} itself. Steer it with --learner and --aim.",
+        )
+    if args.file in config.builtin_datasets():
+        words = [f"dataset={args.file}"]
+    else:
+        words = ["dataset=file", f"dataset.path={_text(args.file)}"]
+    if args.target is not None:
+        words.append(f"dataset.target={_text(args.target)}")
+    if args.aim == "cost":
+        words += ["metric=cost", "cost=inverse_frequency"]
+    return last_of_each([*words, *config.checked(args.overrides)])
+
+
+def _text(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else config.quoted(text)

@@ -1,0 +1,126 @@
+"""The knowledge base, and its files. docs/recommender.md describes the format."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from fslab.data.writing import write_table
+from fslab.errors import InputError, explain, require
+from fslab.meta import features
+from fslab.meta.plan import Plan
+
+#: Raised whenever a column, or the definition of a meta-feature, changes.
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("knowledge")
+#: The user's own copy, which is read instead of the shipped one if it exists.
+OWN = Path("knowledge")
+
+MEASURES = ["accuracy", "cost", "kept", "seconds"]
+_KEY = ["table", "plan", "seed"]
+_MANIFEST, _TABLES, _RESULTS = "manifest.json", "tables.csv", "results.csv"
+
+
+@dataclass(frozen=True)
+class KnowledgeBase:
+    """Nested results of plans on tables. Not every table need have every plan.
+
+    Attributes
+    ----------
+    tables : DataFrame
+        ``name``, ``family`` and the meta-features, indexed by a digest of the table.
+    results : DataFrame
+        ``table``, ``plan`` (a `Plan`) and ``seed``; then ``accuracy``, ``cost`` by inverse
+        frequency, the share of the features ``kept``, and the ``seconds`` of one fold.
+    """
+
+    tables: pd.DataFrame
+    results: pd.DataFrame
+
+    @classmethod
+    def of(cls, tables: pd.DataFrame, results: pd.DataFrame) -> "KnowledgeBase":
+        """Put rows in their fixed order. Of two results for one thing, the later stays."""
+        results = results.drop_duplicates(_KEY, keep="last")[[*_KEY, *MEASURES]]
+        return cls(
+            tables[~tables.index.duplicated()].rename_axis("table").sort_index(),
+            results.sort_values(_KEY, ignore_index=True),
+        )
+
+    @property
+    def plans(self) -> list[Plan]:
+        return sorted(set(self.results["plan"]))
+
+    def __or__(self, newer: "KnowledgeBase") -> "KnowledgeBase":
+        return self.of(
+            pd.concat([self.tables, newer.tables]), pd.concat([self.results, newer.results])
+        )
+
+    def matrix(self, measure: str, seed: int | None = None, how: str = "mean") -> pd.DataFrame:
+        """A row for each table and a column for each plan's number: one seed, or all in one."""
+        numbered = self._numbered()
+        rows = numbered if seed is None else numbered[numbered["seed"] == seed]
+        values = rows.groupby(["table", "plan"])[measure].agg(how).unstack()
+        return values.reindex(index=self.tables.index, columns=range(len(self.plans)))
+
+    def _numbered(self) -> pd.DataFrame:
+        numbers = {plan: number for number, plan in enumerate(self.plans)}
+        return self.results.assign(plan=[numbers[plan] for plan in self.results["plan"]])
+
+    def write(self, folder: Path) -> None:
+        """Write the three files. Those of another kind of folder are never overwritten."""
+        taken = [name for name in (_TABLES, _RESULTS) if (folder / name).exists()]
+        require(
+            _is_knowledge(folder) or not (taken or (folder / _MANIFEST).exists()),
+            f"{folder} is not a knowledge base, and has files that one would replace.",
+        )
+        write_table(self.tables.reset_index(), folder / _TABLES, overwrite=True)
+        write_table(self._numbered(), folder / _RESULTS, overwrite=True)
+        manifest = {"fslab_knowledge": FORMAT, "plans": [each._asdict() for each in self.plans]}
+        (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path | None = None) -> "KnowledgeBase":
+        """Read a folder: by default the user's own copy, or else the shipped one."""
+        folder = folder or (OWN if _is_knowledge(OWN) else SHIPPED)
+        require(_is_knowledge(folder), f"There is no knowledge base in {folder}.")
+        try:
+            return cls._parse(folder)
+        except InputError:
+            raise
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            message = f"The knowledge base in {folder} is damaged. {explain(error)}"
+            raise InputError(message) from error
+
+    @classmethod
+    def _parse(cls, folder: Path) -> "KnowledgeBase":
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        require(
+            (found := manifest["fslab_knowledge"]) == FORMAT,
+            f"The knowledge base in {folder} has format {found}, and this fslab reads format "
+            f"{FORMAT}. Upgrade fslab, or move the folder away and add your runs again.",
+        )
+        plans = {
+            number: Plan(**each | {"settings": tuple(each["settings"])})
+            for number, each in enumerate(manifest["plans"])
+        }
+        described = dict.fromkeys(["table", "name", "family"], str)
+        tables = _read_csv(folder / _TABLES, described | dict.fromkeys(features.NAMES, float))
+        keys = {"table": str, "plan": int, "seed": int}
+        results = _read_csv(folder / _RESULTS, keys | dict.fromkeys(MEASURES, float))
+        if set(results["table"]) != set(tables["table"]) or tables.empty:
+            raise ValueError(f"{_TABLES} and {_RESULTS} are not about the same tables.")
+        if tables[list(features.NAMES)].isna().any(axis=None) or results["accuracy"].isna().any():
+            raise ValueError("A meta-feature or an accuracy is blank.")
+        results["plan"] = pd.Series([plans[number] for number in results["plan"]], dtype=object)
+        return cls.of(tables.set_index("table"), results)
+
+
+def _is_knowledge(folder: Path) -> bool:
+    manifest = folder / _MANIFEST
+    return manifest.is_file() and b"fslab_knowledge" in manifest.read_bytes()
+
+
+def _read_csv(path: Path, types: dict[str, type]) -> pd.DataFrame:
+    blanks = {name: [""] for name, kind in types.items() if kind is float}
+    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=blanks)[list(types)]

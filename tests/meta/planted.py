@@ -1,0 +1,42 @@
+"""Knowledge bases whose truth is known."""
+
+import numpy as np
+import pandas as pd
+
+from fslab.meta.features import LANDMARKS, NAMES
+from fslab.meta.knowledge_base import KnowledgeBase
+from fslab.meta.plan import Plan
+
+PLANS = [
+    Plan(*method, learner)
+    for method in [("none", "none"), ("ig", "ranker"), ("gr", "ranker"), ("cfs", "ranker")]
+    for learner in ("c45", "nb")
+]
+
+
+def described(irrelevance, **changes):
+    sizes = {"rows": 300, "attributes": 20, "classes": 2, "irrelevance": irrelevance}
+    values = dict.fromkeys(NAMES, 0.5) | dict.fromkeys(LANDMARKS, 0.7) | sizes | changes
+    return pd.Series(values, dtype=float)
+
+
+def planted(n_tables=24, effect=0.1, noise=0.002, seed=0):
+    """ig helps where most features are irrelevant, and hurts elsewhere. Each table has a level
+    of accuracy of its own, and a number of rows that identifies it."""
+    rng = np.random.default_rng(seed)
+    tables, results = {}, []
+    for number in range(n_tables):
+        key, sparse, level = f"t{number:02}", number % 2, rng.uniform(0.5, 0.85)
+        features = described(0.1 + 0.8 * sparse, rows=300 + number)
+        tables[key] = {"name": f"table {number}", "family": f"f{number // 2:02}", **features}
+        for plan in PLANS:
+            lead = {"none": 0, "ig": effect if sparse else -effect}.get(plan.selector, -effect / 2)
+            kept = 1.0 if plan.selector == "none" else 0.25
+            for cv_seed in (1, 2):
+                accuracy = round(level + lead + noise * rng.normal(), 4)
+                cost = round(2 * (1 - accuracy), 4)
+                results.append((key, plan, cv_seed, accuracy, cost, kept, 0.01))
+    columns = ["table", "plan", "seed", "accuracy", "cost", "kept", "seconds"]
+    return KnowledgeBase.of(
+        pd.DataFrame.from_dict(tables, orient="index"), pd.DataFrame(results, columns=columns)
+    )

@@ -1,0 +1,76 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from fslab.errors import InputError
+from fslab.experiment.cells import Study
+from fslab.meta.advice import Adviser
+from fslab.meta.features import NAMES
+from fslab.meta.knowledge_base import SHIPPED, KnowledgeBase
+from fslab.meta.paper import APPROACHES, LEARNERS
+from fslab.meta.plan import Plan
+from tests.meta.planted import planted
+
+RELEASED = Path(__file__).with_name("format-1")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_files_hold_everything_in_a_fixed_order(tmp_path):
+    base = planted(4)
+    base.write(tmp_path / "a")
+    KnowledgeBase.of(base.tables[::-1], base.results[::-1]).write(tmp_path / "b")
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
+    read = KnowledgeBase.read(tmp_path / "a")
+    pd.testing.assert_frame_equal(read.tables, base.tables)
+    pd.testing.assert_frame_equal(read.results, base.results)
+
+
+def test_the_released_format_still_gives_advice():
+    base = KnowledgeBase.read(RELEASED)
+    assert (
+        Plan(
+            "wrapper",
+            "forward",
+            "nb",
+            ("selector.evaluator.cv=train", "selector.max_evaluations=2000"),
+        )
+        in base.plans
+    )
+    features = base.tables[list(NAMES)].iloc[0]
+    assert len(Adviser(base, features, "accuracy").advise(3)) == 3
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("manifest.json", '"fslab_knowledge": 1', '"fslab_knowledge": 99', "has format 99"),
+        ("manifest.json", '"plans": [', '"plans": ', "damaged"),
+        ("tables.csv", "class_entropy", "entropy", "damaged"),
+        ("results.csv", "seconds\n", "seconds\nnowhere,0,1,1,1,1,1\n", "damaged"),
+    ],
+)
+def test_other_formats_and_damage_are_refused(tmp_path, file, old, new, message):
+    path = shutil.copytree(RELEASED, tmp_path / "copy") / file
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        KnowledgeBase.read(path.parent)
+
+
+def test_a_users_files_are_not_overwritten(tmp_path):
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(InputError, match="not a knowledge base"):
+        planted(2).write(tmp_path)
+    assert contents(tmp_path) == {"results.csv": b"mine"}
+
+
+def test_the_shipped_base_is_the_full_study():
+    base = KnowledgeBase.read(SHIPPED)
+    assert len(base.results) == len(Study("knowledge").cells("full"))
+    papers = {(method, learner) for method in APPROACHES for learner in LEARNERS}
+    assert papers <= {(plan.method, plan.model) for plan in base.plans}
+    assert sum(map(len, contents(SHIPPED).values())) < 2**20
