@@ -9,12 +9,12 @@ rules:
     note: "The paper states no cut-off; every feature with a positive score is kept."
   - when: {selector: fuzzy_rough}
     note: "The paper states no swarm settings; these are Wang's dynamics, 20 particles, 50 generations."
-  - when: {selector: wrapper, learner: mlp}
-    set: [selector.evaluator.max_repeats=1, selector.evaluator.racing=true]
-    note: "Capped: one inner repeat, with racing."
-  - when: {selector: wrapper, learner: mlp, dataset: soybean}
-    set: [selector.max_evaluations=100]
-    note: "Capped: 100 subsets."
+  - when: {selector: wrapper, learner: mlp, dataset: [credit-g, soybean]}
+    set:
+      - selector.evaluator.max_repeats=1
+      - selector.evaluator.racing=true
+      - ++selector.evaluator.learner={_target_:fslab.learners.MLP,n_epochs:30}
+    note: "Capped: the wrapper races one repeat of networks that train for 30 epochs."
   - when: {selector: wrapper, learner: mlp, dataset: [credit-g, diabetes, glass, ionosphere, soybean, vote, breast-cancer]}
     profile: full
   - when: {selector: [gr, cfs, fuzzy_rough], learner: mlp, dataset: soybean}

@@ -64,4 +64,4 @@ def findings(table: pd.DataFrame) -> dict[str, float]:
         "mean_reproduced_gain": (selected["reproduced"] - selected["baseline"]).mean(),
         "mean_nested_gain": (selected["nested"] - selected["baseline"]).mean(),
     }
-    return {name: round(float(value), 2) for name, value in found.items() if np.isfinite(value)}
+    return {name: np.round(value, 2).item() for name, value in found.items() if np.isfinite(value)}
