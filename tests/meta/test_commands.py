@@ -116,7 +116,8 @@ def test_verify_stops_at_its_budget(fslab):
 
 def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
     def here(budget, work):
-        return ((plan, verifying.compute_cells(tasks, {})) for plan, tasks in work.items())
+        for plan, tasks in work.items():
+            yield plan, [verifying.compute_cells({0: task}, {})[0] for task in tasks]
 
     monkeypatch.setattr(verifying, "_within", here)
     monkeypatch.setattr(verifying, "_log", lambda store, task, outcome: outcome.result)
@@ -149,8 +150,11 @@ def test_held_out_rows_are_whole_groups_or_the_latest():
 
 
 def test_build_from_a_study(fslab, tmp_path, monkeypatch):
-    (tmp_path / "conf/study").mkdir(parents=True)
-    (tmp_path / "conf/study/knowledge.yaml").write_text(STUDY)
+    (study := tmp_path / "small.yaml").write_text(STUDY)
+    files_of = config.files
+    monkeypatch.setattr(
+        config, "files", lambda group: {"knowledge": study} if group == "study" else files_of(group)
+    )
     monkeypatch.setattr("fslab.meta.knowledge_base.SHIPPED", shipped := tmp_path / "shipped")
     fslab("study", "knowledge", "n_jobs=1")
     assert "full profile" in fslab("knowledge", "build", "--ship", status=1).err

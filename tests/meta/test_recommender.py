@@ -21,7 +21,7 @@ def first(base, features, aim="accuracy", learner=None):
 def test_advice_follows_the_meta_features(aim):
     sparse, dense = (first(planted(), described(each), aim) for each in (0.9, 0.1))
     assert (sparse.plan.selector, sparse.n_kept) == ("ig", 5)
-    assert sparse.gain == pytest.approx(0.1, abs=0.03)
+    assert 0.05 < sparse.gain < 0.1  # the planted effect, shrunk
     assert all(int(name.split()[1]) % 2 and place <= 2 for name, place, _ in sparse.similar)
     assert (dense.plan.selector, dense.n_kept, dense.gain) == ("none", 20, 0)
 
@@ -45,7 +45,7 @@ def test_it_says_what_it_has_not_seen():
     assert "5,000 attributes" in said[0]
 
 
-def test_a_plan_tried_only_on_an_easy_table_does_not_look_good_everywhere():
+def test_one_lucky_result_on_an_easy_table_does_not_win_everywhere():
     base, rare = planted(), Plan("chi2", "ranker", "svm")
     easiest = base.results.loc[[base.results["accuracy"].idxmax()]]
     results = pd.concat([base.results, easiest.assign(plan=[rare])])

@@ -9,12 +9,14 @@ from sklearn.linear_model import Ridge
 from fslab.meta.aims import candidates, utility
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.plan import Plan
-from fslab.meta.recommender import Recommender
+from fslab.meta.recommender import Profiles, Recommender
 
 #: A plan's reason names this many of the nearest tables that have tried it.
 _CITED = 3
 #: A count is outside what has been seen if it is this many times beyond the known range.
 _REACH = 2
+#: These learners compare all pairs of rows, which the times on small tables hardly show.
+_QUADRATIC = ("knn", "svm")
 
 
 class Advice(NamedTuple):
@@ -50,14 +52,17 @@ class Adviser:
         kept, seconds = base.matrix("kept"), base.matrix("seconds", how="min")
         nearest = np.argsort(self._recommender.profiles.distances(features)[0], kind="stable")
         places = self._scores.rank(axis=1, ascending=False, method="min").iloc[nearest]
+        closeness = pd.Series(
+            (1 + Profiles(base.tables).distances(features)[0]) ** -4, base.tables.index
+        )
         tried = np.flatnonzero(self._scores.notna().any())
         return [
             Advice(
                 plans[at],
                 expected[plans[at]] - expected.get(plans[at].baseline, np.nan),
                 max(expected.values()) - expected[plans[at]],
-                self._n_kept(kept[self._numbers[at]].dropna()),
-                self._seconds(seconds[self._numbers[at]].dropna()),
+                self._n_kept(kept[self._numbers[at]].dropna(), closeness),
+                self._seconds(plans[at], seconds[self._numbers[at]].dropna()),
                 [
                     (base.tables.at[table, "name"], int(place), int(places.loc[table].count()))
                     for table, place in places.iloc[:, at].dropna().head(_CITED).items()
@@ -80,8 +85,9 @@ class Adviser:
     def _learn(self, scores: pd.DataFrame) -> Recommender:
         return Recommender(self._base.tables.loc[scores.index], scores.to_numpy())
 
-    def _n_kept(self, shares: pd.Series) -> int:
-        """The share kept, as a power law in the numbers of features and of relevant ones."""
+    def _n_kept(self, shares: pd.Series, closeness: pd.Series) -> int:
+        """The share kept, as a power law in the numbers of features and of relevant ones,
+        fitted mostly to close tables."""
 
         def sizes(table: pd.DataFrame) -> np.ndarray:
             relevant = table["attributes"] * (1 - table["irrelevance"])
@@ -89,10 +95,13 @@ class Adviser:
 
         tables, own = self._base.tables.loc[shares.index], self._features.to_frame().T
         logs = np.log1p(shares * tables["attributes"]) - sizes(tables)[:, 0]
-        log_kept = Ridge().fit(sizes(tables), logs).predict(sizes(own))[0] + sizes(own)[0, 0]
+        weights = closeness[shares.index] / closeness[shares.index].mean()
+        log_kept = (
+            Ridge().fit(sizes(tables), logs, weights).predict(sizes(own))[0] + sizes(own)[0, 0]
+        )
         return round(np.clip(np.expm1(log_kept), 0, self._features["attributes"]))
 
-    def _seconds(self, seconds: pd.Series) -> float:
+    def _seconds(self, plan: Plan, seconds: pd.Series) -> float:
         """A power law in the table's size, which beyond the known sizes is at least linear."""
         if seconds.empty:
             return np.nan
@@ -101,4 +110,5 @@ class Adviser:
         own = np.log(self._features[names].to_numpy())
         law = Ridge().fit(sizes, np.log(seconds.clip(lower=1e-5)))
         within = np.minimum(own, sizes.max(axis=0))
-        return float(np.exp(law.predict([within])[0] + (own - within) @ law.coef_.clip(1)))
+        powers = law.coef_.clip([2 if plan.learner in _QUADRATIC else 1, 1, 1])
+        return float(np.exp(law.predict([within])[0] + (own - within) @ powers))

@@ -20,6 +20,8 @@ _INTERCEPT = 1e3
 _DECIMALS = 9
 #: Enough turns for the levels of tables and the effects of plans to settle.
 _SWEEPS = 10
+#: In filling gaps, a plan counts as average on this many more tables than have tried it.
+_PRIOR_TABLES = 5
 
 
 class _Fit(NamedTuple):
@@ -126,10 +128,10 @@ def portfolio(expected: np.ndarray, errors: np.ndarray, count: int, among: np.nd
 
 
 def completed(scores: np.ndarray) -> np.ndarray:
-    """Fill each gap with its table's level plus its plan's effect. A plan counts as average on
-    one more table, so that a single lucky result does not make it the best everywhere."""
+    """Fill each gap with its table's level plus its plan's effect, shrunk so that one lucky
+    result does not make a plan the best everywhere."""
     tried, effects = ~np.isnan(scores), np.zeros(scores.shape[1])
     for _ in range(_SWEEPS):
         levels = np.nanmean(scores - effects, axis=1, keepdims=True)
-        effects = np.nansum(scores - levels, axis=0) / (1 + tried.sum(axis=0))
+        effects = np.nansum(scores - levels, axis=0) / (_PRIOR_TABLES + tried.sum(axis=0))
     return np.where(tried, scores, levels + effects)

@@ -96,13 +96,12 @@ class Contest(NamedTuple):
                 plans = self._plans_on(at)
                 plans = plans[np.argsort(-average[plans].round(9), kind="stable")]
                 plain = plans[~self.selects[plans]][:1]
+                wisest = plans[hindsight[plans].argmax()]
                 found[at] = {
                     "no selection": self.regret(at, plain) if len(plain) else np.nan,
                     "random plan": np.mean([self.regret(at, [each]) for each in plans]),
                     SINGLE_BEST: self.regret(at, plans[:1]),
-                    f"{SINGLE_BEST}, with hindsight": self.regret(
-                        at, [plans[hindsight[plans].argmax()]]
-                    ),
+                    f"{SINGLE_BEST}, with hindsight": self.regret(at, [wisest]),
                     "five best plans, best of five": self.regret(at, plans[:SHORTLIST]),
                 }
         return pd.DataFrame.from_dict(found, orient="index")

@@ -16,6 +16,7 @@ from fslab.experiment.tracking import log_result, tracked
 from fslab.experiment.worker import Outcome, Task, compute_cells
 from fslab.meta.aims import frugality
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
+from fslab.meta.killable import prepare_to_be_killed
 from fslab.meta.plan import Plan
 
 log = logging.getLogger("fslab")
@@ -47,10 +48,7 @@ def verify(
     """
     choosing = without_test(dataset)
     work = {
-        plan: {
-            0: Task(_without_model(job), choosing, {TAG: TRIAL}),
-            1: Task(job, dataset, {TAG: WINNER}),
-        }
+        plan: [Task(_without_model(job), choosing, {TAG: TRIAL}), Task(job, dataset, {TAG: WINNER})]
         for plan, job in jobs.items()
     }
     trials, tests = {}, {}
@@ -66,20 +64,22 @@ def verify(
     return Verification({plan: trials[plan] for plan in order}, winner)
 
 
-def _within(
-    budget: float, work: Mapping[Plan, dict[int, Task]]
-) -> Iterator[tuple[Plan, list[Outcome]]]:
+def _within(budget: float, work: Mapping[Plan, list[Task]]) -> Iterator[tuple[Plan, list[Outcome]]]:
     """The outcomes that arrive in time. A process does the work, as a kernel cannot be stopped."""
-    deadline, executor = monotonic() + budget, ProcessPoolExecutor(max_workers=1)
+    deadline = monotonic() + budget
+    executor = ProcessPoolExecutor(1, initializer=prepare_to_be_killed)
+
+    def compute(task: Task) -> Outcome:
+        """Tasks share nothing: they have one file, but not the same rows of it."""
+        future = executor.submit(compute_cells, {0: task}, {})
+        return future.result(max(deadline - monotonic(), 0))[0]
+
     try:
         for number, (plan, tasks) in enumerate(work.items()):
-            future = executor.submit(compute_cells, tasks, {})
             try:
-                yield plan, future.result(max(deadline - monotonic(), 0))
+                yield plan, [compute(task) for task in tasks]
             except TimeoutError:
-                log.warning(
-                    f"The budget of {budget:g} s ended after {number} of {len(work)} plans."
-                )
+                log.warning(f"The budget ended after {number} of {len(work)} plans.")
                 return
     finally:
         executor.shutdown(kill_workers=True)
