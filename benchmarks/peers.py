@@ -207,6 +207,12 @@ def race(job: Job, weka: Weka, threaded: Weka | None) -> bool:
     for name, peer in job.python.items():
         peers[name] = timed(partial(peer, ours), warm_up=not job.weka)
     fastest = min(peers, key=lambda name: peers[name].seconds)
+    early = ""
+    if job.name.startswith("wrapper") and len(ours) < len(peers[fastest].answer):
+        early = f" (alone it stops at {len(ours)})"
+        fitted.set_params(min_features=len(peers[fastest].answer))  # so that it does no less work
+        took, fitted = timed(job.ours)
+        ours = job.answer(fitted)
     ratio = peers[fastest].seconds / took
     others = [f"{name} {seconds(each.seconds)}" for name, each in peers.items() if name != fastest]
     if threaded and job.weka_threaded:
@@ -221,7 +227,7 @@ def race(job: Job, weka: Weka, threaded: Weka | None) -> bool:
             f"{fastest} {seconds(peers[fastest].seconds)}",
             f"{ratio:.0f}x" if ratio >= 10 else f"{ratio:.1f}x",
             f"{round(job.target, 2):g}x" + " **missed**" * (ratio < job.target),
-            text + " **not comparable**" * (not comparable),
+            text + early + " **not comparable**" * (not comparable),
             "; ".join(others),
         ],
     )

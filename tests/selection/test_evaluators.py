@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import get_scorer, make_scorer, recall_score
+from sklearn.metrics import get_scorer, make_scorer, normalized_mutual_info_score, recall_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 
@@ -99,6 +99,16 @@ def test_a_wrapper_pools_any_scikit_learn_metric(scoring):
     expected = scorer._sign * scorer._score_func(y, predicted, **scorer._kwargs)
     wrapper = Wrapper(NaiveBayes(), cv=iter(folds), scoring=scoring)
     assert SubsetSelector(wrapper, Backward(), k=6).fit(X, y).merit_ == pytest.approx(expected)
+
+
+def test_cfs_compares_columns_of_thousands_of_values_without_a_table():
+    rng = np.random.default_rng(0)
+    a = rng.integers(0, 60_000, 200_000)
+    b, y = np.where(rng.random(len(a)) < 0.5, a, rng.permutation(a)), a % 2
+    table = Table.encode(pd.DataFrame({"a": a, "b": b}, dtype="category"), y)
+    su = normalized_mutual_info_score
+    expected = (su(a, y) + su(b, y)) / np.sqrt(2 + 2 * su(a, b))
+    assert CFS().bind(table, table.rows).of(np.ones(2, bool)) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_wrapper_can_score_on_the_training_rows():

@@ -16,6 +16,18 @@ def test_relieff_gives_wekas_scores(name):
     np.testing.assert_allclose(scores, weka(name)["scores"]["relieff"], atol=1e-6)
 
 
+def test_relieff_on_a_wide_table_follows_its_definition():
+    X, y = np.random.default_rng(0).random((30, 1501)), np.arange(30) % 2
+    X[:, 700:] = X[:, 700:].round(1) * 3
+    scaled = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    expected = np.zeros(X.shape[1])
+    for row, gaps in enumerate(np.abs(scaled[:, None] - scaled)):
+        order = np.argsort(gaps.sum(axis=1))[1:]
+        hits, misses = (order[(y[order] == y[row]) == same][:10] for same in (True, False))
+        expected += gaps[misses].mean(axis=0) - gaps[hits].mean(axis=0)
+    np.testing.assert_allclose(RankSelector("relieff").fit(X, y).scores_, expected / 30, atol=1e-12)
+
+
 def test_relieff_finds_an_xor_pair_that_ig_misses():
     X = np.random.default_rng(0).normal(size=(400, 8))
     y = (X[:, 2] > 0) ^ (X[:, 5] > 0)

@@ -59,7 +59,7 @@ class Schema:
         plain = _plain_numbers(frame.dtypes.tolist())
         plain[list(self.levels)] = False
         if plain.all():  # a view of the frame is read-only, so this copies exactly once
-            values = np.require(frame.to_numpy(np.float64).T, requirements="CW")
+            values = np.require(frame.to_numpy(np.float64).T, requirements=["C", "W"])
         else:
             values = np.empty(frame.shape[::-1])
             values[plain] = frame.iloc[:, plain].to_numpy(np.float64).T

@@ -14,7 +14,7 @@ from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
-from fslab.errors import InputError, unknown
+from fslab.errors import InputError, require, unknown
 from fslab.experiment.job import GROUPS, Job
 
 PACKAGE = Path(__file__).parents[1]
@@ -32,8 +32,8 @@ def folders() -> list[Path]:
 
 
 def files(group: str) -> dict[str, Path]:
-    """A config group's files, by name."""
-    found = (path for folder in reversed(folders()) for path in (folder / group).glob("[!_]*.yaml"))
+    """A config group's files, by name. The user's own come before the package's."""
+    found = (path for folder in folders() for path in (folder / group).glob("[!_]*.yaml"))
     return dict(sorted({path.stem: path for path in found}.items()))
 
 
@@ -74,8 +74,15 @@ def checked(overrides: Iterable[str]) -> list[str]:
             for name in parsed.sweep_string_iterator() if parsed.is_sweep_override() else [value]:
                 if name.strip("'\"") not in choices(key):
                     raise unknown(key, name, choices(key))
+                _require_unshadowed(f"{key}/{name}.yaml")
         result.append(override)
     return result
+
+
+def _require_unshadowed(file: str) -> None:
+    """Hydra would silently take the package's file instead of the user's."""
+    versions = {(folder / file).read_bytes() for folder in folders() if (folder / file).exists()}
+    require(len(versions) < 2, f"conf/{file} has the name of one of fslab's own. Rename it.")
 
 
 def swept(overrides: Sequence[str]) -> list[tuple[str, ...]]:

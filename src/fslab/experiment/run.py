@@ -1,12 +1,16 @@
 """Run one job. The result is a value: tracking and printing are for others."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from math import isfinite
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
 
 from fslab.data.dataset import Dataset
 from fslab.data.table import Table
@@ -57,7 +61,7 @@ def splits_of(job: Job, dataset: Dataset) -> Splits:
 
 def run_baseline(job: Job, dataset: Dataset) -> Predictions:
     """The job's learner on all features."""
-    with using_threads(job.settings["n_jobs"]):
+    with _threads(job):
         return protocol.predict(dataset.table, build_learner(job), splits_of(job, dataset))
 
 
@@ -67,7 +71,7 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
     table, splits = dataset.table, splits_of(job, dataset)
     metric = Metric(job.settings["metric"], table.classes, job.settings["cost"])
     selector, learner = build_selector(job), build_learner(job)
-    with using_threads(job.settings["n_jobs"]):
+    with _threads(job):
         if (key := selection_key(job, dataset)) not in shared:
             shared[key] = protocol.select(table, selector, splits, job.settings["protocol"])
         selections = shared[key]
@@ -105,6 +109,16 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
         model,
         _notes(job, selection, selections),
     )
+
+
+@contextmanager
+def _threads(job: Job) -> Iterator[None]:
+    """Folds take the threads. Those of BLAS would fight them, and change the last digits."""
+    with using_threads(job.settings["n_jobs"]), _libraries().limit(limits=1, user_api="blas"):
+        yield
+
+
+_libraries = cache(ThreadpoolController)
 
 
 def _quality(

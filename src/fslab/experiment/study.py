@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from joblib import Parallel, delayed
@@ -88,7 +89,7 @@ class StudyRunner:
 
     def _job(self, cell: Cell) -> Job:
         job = self._compose([*cell.overrides, *self._overrides])
-        settings = dict(job.settings, experiment=self._study.name)
+        settings: dict[str, Any] = dict(job.settings, experiment=self._study.name)
         if self._data and job.chosen["dataset"] in config.builtin_datasets():
             path = self._data / f"{job.chosen['dataset']}.arff.gz"
             settings["dataset"] = settings["dataset"] | {"path": str(path)}

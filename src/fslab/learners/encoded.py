@@ -8,8 +8,9 @@ from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
 
 from fslab.data.dense import DenseEncoding
+from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
-from fslab.errors import require
+from fslab.errors import require, require_count
 from fslab.learners.base import Learner, Prediction
 
 
@@ -32,19 +33,29 @@ class Encoded(Learner):
         Standardise numeric columns.
     raw : bool, default=False
         Hand over the frame as it is, to an estimator that does its own preprocessing.
+    max_rows : int, optional
+        Learn from a stratified sample of this size, if the estimator is quadratic in rows.
     """
 
-    def __init__(self, estimator: Any, *, scale: bool = True, raw: bool = False) -> None:
+    def __init__(
+        self, estimator: Any, *, scale: bool = True, raw: bool = False, max_rows: int | None = None
+    ) -> None:
         self.estimator = estimator
         self.scale = scale
         self.raw = raw
+        self.max_rows = max_rows
 
     def _check_params(self) -> None:
         require(is_classifier(self.estimator), f"{self.estimator!r} is not a classifier.")
+        require_count("max_rows", self.max_rows, optional=True)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
         if np.count_nonzero(self.class_weights_) < 2:
             return None
+        purpose = f"for {type(self.estimator).__name__}"
+        rows = sample_rows(
+            table.y, rows, max(self.max_rows or len(rows), table.n_classes), 1, purpose
+        )
         encoding = None
         if not self.raw:
             encoding = DenseEncoding.fit(table, rows, columns, impute=True, scale=self.scale)

@@ -4,8 +4,11 @@ import numpy as np
 from numba import int64
 
 from fslab.data.discretize import Binned
-from fslab.data.entropy import EPSILON, xlgx
+from fslab.data.entropy import EPSILON, total_entropy, xlgx
 from fslab.jit import kernel
+
+#: Two columns are tabulated if the table has at most this many cells, or four a row.
+_MAX_CELLS = 2**16
 
 
 @kernel
@@ -99,7 +102,41 @@ def against_class(binned: Binned, column: int) -> np.ndarray:
 
 
 @kernel
-def against_column(binned: Binned, i: int, j: int) -> np.ndarray:
-    """The table of two columns' bins."""
-    n_i, n_j = int64(binned.n_bins[i]), int64(binned.n_bins[j])
-    return cross_tabulate(binned.codes[i], n_i, binned.codes[j], n_j, binned.weights)
+def uncertainty_between(binned: Binned, i: int, j: int) -> float:
+    """The symmetrical uncertainty of two columns' bins."""
+    a, n_a, b, n_b = (
+        binned.codes[i],
+        int64(binned.n_bins[i]),
+        binned.codes[j],
+        int64(binned.n_bins[j]),
+    )
+    if n_a * n_b > max(_MAX_CELLS, 4 * len(a)):
+        return _sparse_uncertainty(a, n_a, b, n_b, binned.weights)
+    return symmetrical_uncertainty(cross_tabulate(a, n_a, b, n_b, binned.weights))
+
+
+@kernel
+def _sparse_uncertainty(
+    a: np.ndarray, n_a: int, b: np.ndarray, n_b: int, weights: np.ndarray
+) -> float:
+    """The same without a table, which would be nearly empty. Missing is then a value of its own."""
+    of_a, of_b, cells = np.zeros(n_a + 1), np.zeros(n_b + 1), np.zeros(n_b + 1)
+    latest, earlier = np.zeros(n_a + 1, np.int64), np.zeros(len(a) + 1, np.int64)
+    total = 0.0
+    for row in range(len(a)):  # chain the rows of each value of a, counting them from 1
+        earlier[row + 1], latest[a[row]] = latest[a[row]], row + 1
+        of_a[a[row]] += weights[row]
+        of_b[b[row]] += weights[row]
+        total += weights[row]
+    joint = xlgx(total)
+    for last in latest:
+        link = last
+        while link:
+            cells[b[link - 1]] += weights[link - 1]
+            link = earlier[link]
+        link = last
+        while link:
+            joint -= xlgx(cells[b[link - 1]])
+            cells[b[link - 1]], link = 0.0, earlier[link]
+    apart = total_entropy(of_a) + total_entropy(of_b)
+    return 2 * max(apart - joint, 0.0) / apart if apart > EPSILON else 0.0

@@ -6,7 +6,7 @@ from fslab.data.discretize import Binned, discretize
 from fslab.data.table import Table
 from fslab.jit import kernel
 from fslab.selection.association import associate
-from fslab.selection.contingency import against_column, symmetrical_uncertainty
+from fslab.selection.contingency import uncertainty_between
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import Scores
 
@@ -65,5 +65,5 @@ def _drop_redundant(
         if kept[better]:
             for j in order[at + 1 :]:
                 if kept[j]:
-                    shared = symmetrical_uncertainty(against_column(binned, better, j))
+                    shared = uncertainty_between(binned, better, j)
                     kept[j] = shared < relevance[j] - _TIE

@@ -106,7 +106,9 @@ def _standardising(table: Table, rows: np.ndarray) -> DenseEncoding:
     """An encoding that gives mean 0 and sample deviation 1 to indicators as well as numbers."""
     encoding = DenseEncoding.fit(table, rows, table.columns, impute=True, scale=False)
     X = encoding.transform(table, rows)
-    deviation = X.std(axis=0, ddof=min(1, len(rows) - 1))
-    varies = (np.ptp(X, axis=0) > 0) & (deviation > 0)
-    encoding = encoding._replace(center=X.mean(axis=0), scale=deviation)
+    varies, center = np.ptp(X, axis=0) > 0, X.mean(axis=0)
+    X -= center
+    deviation = np.sqrt(np.einsum("ij,ij->j", X, X) / max(len(rows) - 1, 1))
+    varies &= deviation > 0
+    encoding = encoding._replace(center=center, scale=deviation)
     return DenseEncoding(*(field[varies] for field in encoding))

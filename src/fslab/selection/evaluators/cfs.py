@@ -11,7 +11,7 @@ from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.jit import kernel
 from fslab.selection.association import associate
-from fslab.selection.contingency import against_column, symmetrical_uncertainty
+from fslab.selection.contingency import uncertainty_between
 from fslab.selection.evaluators.base import Evaluator, Merit
 from fslab.threads import map_blocks
 
@@ -88,7 +88,7 @@ def _correlation(binned: Binned, pairs: np.ndarray, i: int, j: int) -> float:
     tag, slot = divmod(low * len(binned.n_bins) + high, len(pairs))
     word = pairs[slot]
     if word >> _VALUE_BITS != tag + 1:
-        value = np.float32(symmetrical_uncertainty(against_column(binned, low, high)))
+        value = np.float32(uncertainty_between(binned, low, high))
         word = (tag + 1) << _VALUE_BITS | int64((1.0 if value < EPSILON else value) / _UNIT)
         pairs[slot] = word
     return (word & ((1 << _VALUE_BITS) - 1)) * _UNIT

@@ -117,7 +117,7 @@ def _memberships(scaled: _Scaled, subsets: Subsets, start: int, stop: int) -> np
                 nearest = min(nearest, apart[i])
             totals[0, s] += nearest
             if totals[0, s] == 0:  # or the sum is not needed
-                total = 0
+                total = int64(0)
                 for i in range(n_others):
                     total += min(apart[i], np.int32(scaled.one))
                 totals[1, s] += total

@@ -7,7 +7,6 @@ class's neighbours in doubt are they found again from exact sums, under Weka's r
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int64
 from scipy.special import ndtri
 
 from fslab.data.sampling import sample_rows
@@ -22,6 +21,8 @@ from fslab.threads import parallel_map
 FULL_ROWS = 15_000
 #: The references and rows screened together: their distances fill a 32 kB cache.
 _BATCH, _TILE = 8, 1024
+#: Columns are summed in runs of this many, which keeps the rounding of a wide table small.
+_RUN = 512
 #: References are summed in this many parts, whatever the number of threads.
 _PARTS = 16
 #: Two neighbours often count each other, which about doubles the variance of a score.
@@ -37,6 +38,8 @@ class _Screen(NamedTuple):
     other: np.ndarray
     order: np.ndarray  #: the point at each position
     position: np.ndarray  #: the position of each point
+    #: Rounding moves the gap between two distances near d by at most doubt[0] + doubt[1] * d.
+    doubt: tuple[float, float]
 
 
 def relieff(
@@ -60,7 +63,7 @@ def relieff(
         table.y[rows], np.arange(len(rows)), size, random_state, "as ReliefF's references"
     )
     points = Points.of(table, rows, _gaps)
-    screen = _screen(points)
+    screen = _screen(points, nominal=bool(table.n_levels.all()))
     parts = np.array_split(references, min(_PARTS, 1 + len(references) // (4 * _BATCH)))
     sums = parallel_map(lambda part: _contributions(points, screen, part, int(n_neighbors)), parts)
     score, mean, square = np.sum(sums, axis=0) / len(references)
@@ -75,7 +78,7 @@ def _gaps(values: np.ndarray, n_levels: int) -> np.ndarray:
     return np.nan_to_num(np.maximum(values, 1 - values), nan=1)
 
 
-def _screen(points: Points) -> _Screen:
+def _screen(points: Points, nominal: bool) -> _Screen:
     order = np.argsort(points.y, kind="stable")
     values, gaps = np.zeros((2, *points.values.shape[::-1]), np.float32)
     highest = points.values.max(axis=0)
@@ -87,7 +90,10 @@ def _screen(points: Points) -> _Screen:
     plain = np.flatnonzero(highest <= 1)
     plain = plain[: len(plain) // 4 * 4]
     other = np.setdiff1d(np.arange(len(values)), plain)
-    return _Screen(values, gaps, plain, other, order, np.argsort(order))
+    n_columns = len(values)
+    unit = 0.0 if nominal and not np.isnan(highest).any() else 2.0**-23  # counts are exact
+    doubt = unit * 2 * (n_columns + 4), unit * (min(n_columns, 2 * _RUN) + n_columns / _RUN + 4)
+    return _Screen(values, gaps, plain, other, order, np.argsort(order), doubt)
 
 
 @kernel
@@ -98,10 +104,14 @@ def _contributions(
     n_rows, n_columns = points.values.shape
     sums, contribution = np.zeros((3, n_columns)), np.empty(n_columns)
     rough, held = np.empty((_BATCH, n_rows), np.float32), np.empty(n_neighbors, np.int64)
-    nearest = np.empty(n_neighbors + 1)
+    nearest, part = np.empty(n_neighbors + 1), np.zeros((_BATCH, n_rows), np.float32)
     for first in range(0, len(references), _BATCH):
         batch = references[first : first + _BATCH]
-        _rough_distances(screen, batch, rough)
+        rough[:] = 0.0
+        for run in range(0, max(len(screen.plain), len(screen.other)), _RUN):
+            _rough_distances(screen, batch, run, part if run else rough)
+            if run:
+                _move(part, rough)
         for at, row in enumerate(batch):
             rough[at, screen.position[row]] = np.inf
             n_others, stop = n_rows - points.class_sizes[points.y[row]], 0
@@ -112,8 +122,10 @@ def _contributions(
                 if k == 0:
                     continue
                 members, distances = screen.order[start:stop], rough[at, start:stop]
-                if not _clear_neighbours(distances, int64(n_columns), held[:k], nearest):
-                    _exact_neighbours(points, row, members, distances, held[:k], nearest)
+                if not _clear_neighbours(distances, screen.doubt, held[:k], nearest):
+                    _exact_neighbours(
+                        points, row, members, distances, screen.doubt, held[:k], nearest
+                    )
                 weight = -1.0 if c == points.y[row] else size / n_others
                 for i in held[:k]:
                     add_differences(points, row, members[i], weight / k, contribution)
@@ -126,10 +138,18 @@ def _contributions(
 
 
 @kernel
-def _rough_distances(screen: _Screen, batch: np.ndarray, out: np.ndarray) -> None:
-    """Write the distance from each reference in the batch to every position."""
-    values, gaps, plain, other, _, position = screen
-    out[:] = 0.0
+def _move(part: np.ndarray, total: np.ndarray) -> None:
+    for at in range(len(part)):
+        for i in range(part.shape[1]):
+            total[at, i] += part[at, i]
+            part[at, i] = 0.0
+
+
+@kernel
+def _rough_distances(screen: _Screen, batch: np.ndarray, run: int, out: np.ndarray) -> None:
+    """Add a run of columns to the distance from each reference in the batch to every position."""
+    values, gaps, position = screen.values, screen.gaps, screen.position
+    plain, other = screen.plain[run : run + _RUN], screen.other[run : run + _RUN]
     for start in range(0, values.shape[1], _TILE):
         stop = start + _TILE
         for group in range(0, len(plain), 4):
@@ -152,15 +172,9 @@ def _rough_distances(screen: _Screen, batch: np.ndarray, out: np.ndarray) -> Non
                     total[i] += np.float32(difference(a, cells[i], gap, cell_gaps[i]))
 
 
-@kernel(inline="always")
-def _doubt(distance: float, n_columns: int) -> float:
-    """A bound on how far rounding can move the gap between two rough distances of this size."""
-    return 2.0**-23 * (n_columns + 4) * (distance + 2)
-
-
 @kernel
 def _clear_neighbours(
-    rough: np.ndarray, n_columns: int, held: np.ndarray, nearest: np.ndarray
+    rough: np.ndarray, doubt: tuple[float, float], held: np.ndarray, nearest: np.ndarray
 ) -> bool:
     """Hold the nearest by rough distance, and say whether the runner-up is surely farther."""
     k = len(held)
@@ -178,7 +192,7 @@ def _clear_neighbours(
             if slot < k:
                 held[slot] = i
             limit = np.float32(nearest[k])
-    return nearest[k] > nearest[k - 1] + _doubt(nearest[k - 1], n_columns)
+    return nearest[k] > nearest[k - 1] * (1 + doubt[1]) + doubt[0]
 
 
 @kernel
@@ -187,6 +201,7 @@ def _exact_neighbours(
     row: int,
     members: np.ndarray,
     rough: np.ndarray,
+    doubt: tuple[float, float],
     held: np.ndarray,
     nearest: np.ndarray,
 ) -> None:
@@ -207,7 +222,7 @@ def _exact_neighbours(
                 for slot in range(len(held)):
                     if nearest[slot] > nearest[farthest]:
                         farthest = slot
-                limit = nearest[farthest] + _doubt(nearest[farthest], values.shape[1])
+                limit = nearest[farthest] * (1 + doubt[1]) + doubt[0]
 
 
 SCORES = (relieff,)
