@@ -48,7 +48,7 @@ rules:
   - when: {learner: rf}
     set: [learner.n_estimators=30]
   - when: {learner: mlp}
-    set: [+learner.n_epochs=50, +learner.n_hidden=8]
+    set: [learner.n_epochs=50, learner.n_hidden=8]
   - when: {selector: wrapper, learner: [c45, nb, oner, part, zeror, knn]}
     set: [selector.max_evaluations=2000]
   - when: {selector: wrapper, learner: mlp}
