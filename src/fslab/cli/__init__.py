@@ -1,6 +1,8 @@
 """The ``fslab`` command. Each subcommand is a module here with ``main(argv)``, imported on use."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -44,6 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     command = parser.parse_args(words[:1] or ["--help"]).command
 
+    # The libraries make a million objects that last. Sweeping them slows a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     start_logging()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
