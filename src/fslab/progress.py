@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
+from numba.core import event
 from tqdm import tqdm
 
 from fslab.threads import thread_count
@@ -25,17 +26,23 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
     if not _outermost.acquire(blocking=False):
         yield lambda steps: None
         return
-    began, done, n_threads = perf_counter(), 0, thread_count()
+    compiling = event.TimingListener()
+
+    def clock() -> float:
+        """Compiling happens once, and says nothing of the pace."""
+        return perf_counter() - (compiling.duration if compiling.done else 0)
+
+    done, n_threads = 0, thread_count()
     # The first steps pay for starting up, so a job of many steps is judged on later ones.
-    warm_up, warm_at, announced = (total or 0) // 50, began, False
+    warm_up, warm_at, announced = (total or 0) // 50, clock(), False
 
     def advance(steps: int) -> None:
         nonlocal done, warm_at, announced
         bar.update(steps)
         done += steps
         if done <= warm_up:
-            warm_at = perf_counter()
-        elif total and not announced and (spent := perf_counter() - warm_at) > SAMPLE:
+            warm_at = clock()
+        elif total and not announced and (spent := clock() - warm_at) > SAMPLE:
             left = spent * (total - done) / max(done - warm_up, n_threads)
             if announced := left > LONG:
                 message = f"{label}: about {tqdm.format_interval(left)} more, at this pace."
@@ -43,7 +50,8 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
 
     hidden = not (sys.stderr and sys.stderr.isatty())
     try:
-        with tqdm(None, label, total, False, unit=f" {unit}", delay=DELAY, disable=hidden) as bar:
+        bar = tqdm(None, label, total, False, unit=f" {unit}", delay=DELAY, disable=hidden)
+        with bar, event.install_listener("numba:compiler_lock", compiling):
             yield advance
     finally:
         _outermost.release()
