@@ -31,8 +31,8 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     if closest := get_close_matches(str(name).lower(), lowered, n=1, cutoff=0.5):
         hint = f"Did you mean {lowered[closest[0]]!r}?"
     else:
-        hint = "Choose from " + ", ".join(names[:30]) + (", ..." if len(names) > 30 else ".")
-    return InputError(f"There is no {kind} {name!r}. {hint}")
+        hint = f"Choose from {', '.join(names)}." if len(names) <= 30 else ""
+    return InputError(f"There is no {kind} {name!r}. {hint}".strip())
 
 
 def public(url: str) -> str:

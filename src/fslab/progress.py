@@ -20,6 +20,10 @@ SAMPLE, LONG = 4.0, 30.0
 _outermost = threading.Lock()
 
 
+class _Bar(tqdm):
+    _lock = threading.RLock()  # tqdm's own is a semaphore, which a stopped worker would leak
+
+
 @contextmanager
 def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
     """Give a function that advances the work by a number of steps. Inner work stays silent."""
@@ -50,7 +54,7 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
 
     hidden = not (sys.stderr and sys.stderr.isatty())
     try:
-        bar = tqdm(None, label, total, False, unit=f" {unit}", delay=DELAY, disable=hidden)
+        bar = _Bar(None, label, total, False, unit=f" {unit}", delay=DELAY, disable=hidden)
         with bar, event.install_listener("numba:compiler_lock", compiling):
             yield advance
     finally:

@@ -1,5 +1,6 @@
 """``fslab study``."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +30,7 @@ def main(argv: Sequence[str]) -> int:
     from fslab.experiment.study import StudyRunner
     from fslab.report.study_files import write_study_files
 
+    warnings.filterwarnings("ignore", module="joblib.parallel")  # about tasks that Ctrl-C cancels
     store = Store(create=True)
     runner = StudyRunner(study, store, overrides, data=args.data, download=args.download)
     with _backend(args.scheduler):

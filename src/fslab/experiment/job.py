@@ -91,12 +91,19 @@ class Job:
         return any(key.endswith("search._target_") for key, _ in flatten(self.settings["selector"]))
 
     @property
+    def source(self) -> str:
+        """The dataset's config name, or the name of its file."""
+        name = self.chosen["dataset"]
+        if name != "file":
+            return name
+        return (
+            PurePath(redact(str(self.settings["dataset"]["path"]))).name.partition(".")[0] or name
+        )
+
+    @property
     def table(self) -> str:
-        """The dataset's name for people."""
-        name, source = self.chosen["dataset"], self.settings["dataset"]
-        if name == "file":
-            name = PurePath(redact(str(source["path"]))).name.partition(".")[0] or name
-        return self._label(name, ("dataset",), ignoring=("dataset.path", "dataset.sha256"))
+        """The dataset, and whatever was changed in reading it."""
+        return self._label(self.source, ("dataset",), ignoring=("dataset.path", "dataset.sha256"))
 
     @property
     def method(self) -> str:
@@ -125,7 +132,7 @@ class Job:
     @property
     def name(self) -> str:
         """Such as ``vote/cfs/nb``."""
-        name = "/".join([self.table.split(" ")[0], self.chosen["selector"], self.chosen["learner"]])
+        name = "/".join([self.source, self.chosen["selector"], self.chosen["learner"]])
         return name + " (optimistic)" * (self.settings["protocol"] == "paper")
 
     def _label(self, name: str, sections: Sequence[str], ignoring: Sequence[str] = ()) -> str:

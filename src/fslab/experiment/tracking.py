@@ -143,7 +143,7 @@ def _lineage(job: Job, dataset: Dataset) -> entities.DatasetInput:
     remote = "://" in dataset.source
     source = json.dumps({"url" if remote else "uri": dataset.source})
     profile = json.dumps({"num_rows": len(dataset.X), "num_elements": dataset.X.size})
-    name = job.table.split(" ")[0][:200]
+    name = job.source[:200]
     described = entities.Dataset(
         name, dataset.md5, "http" if remote else "local", source, None, profile
     )

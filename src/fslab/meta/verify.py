@@ -16,7 +16,6 @@ from fslab.experiment.tracking import log_result, tracked
 from fslab.experiment.worker import Outcome, Task, compute_cells
 from fslab.meta.aims import frugality
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
-from fslab.meta.killable import prepare_to_be_killed
 from fslab.meta.plan import Plan
 
 log = logging.getLogger("fslab")
@@ -67,7 +66,7 @@ def verify(
 def _within(budget: float, work: Mapping[Plan, list[Task]]) -> Iterator[tuple[Plan, list[Outcome]]]:
     """The outcomes that arrive in time. A process does the work, as a kernel cannot be stopped."""
     deadline = monotonic() + budget
-    executor = ProcessPoolExecutor(1, initializer=prepare_to_be_killed)
+    executor = ProcessPoolExecutor(1)
 
     def compute(task: Task) -> Outcome:
         """Tasks share nothing: they have one file, but not the same rows of it."""
