@@ -73,7 +73,7 @@ def measure(estimator, X, y, pipe):
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.scale", description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a regular expression for methods")
-    parser.add_argument("--patience", type=float, default=30, help="seconds; default: 30")
+    parser.add_argument("--patience", type=float, default=10, help="seconds; default: 10")
     args = parser.parse_args()
     tables = [make() for make in SHAPES.values()]
     context = multiprocessing.get_context("fork")

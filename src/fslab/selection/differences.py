@@ -26,8 +26,9 @@ class Points(NamedTuple):
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         values -= low
         values /= np.where((table.n_levels == 0) & (high > low), high - low, 1)
-        gaps = np.zeros(values.shape)
-        for j in np.flatnonzero(np.isnan(values).any(axis=0)):
+        holed = np.flatnonzero(np.isnan(values).any(axis=0))
+        gaps = values.copy() if len(holed) else values  # only a holed column's gaps are ever used
+        for j in holed:
             gaps[:, j] = gap_rule(values[:, j], table.n_levels[j])
         y = table.y[rows]
         return cls(values, gaps, y, np.bincount(y))
