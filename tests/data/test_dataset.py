@@ -7,8 +7,9 @@ import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 from fslab.data import builtin_names, load, read_dataset
-from fslab.data.loading import builtin_index, builtin_path
+from fslab.data.sources import builtin_index
 from fslab.errors import InputError
+from fslab.paths import builtin_path
 
 N = 60
 

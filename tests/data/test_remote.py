@@ -58,7 +58,7 @@ def test_a_download_is_cached_and_fetched_again_if_damaged(server):
     assert read_dataset(url, "y", sha256=SHA256).source == f"http://{server.host}/t.arff"
     read_dataset(url, "y", sha256=SHA256)
     assert len(server.asked) == 1
-    (remote.cache_folder() / SHA256).write_bytes(ARFF[:-6])
+    (remote.cache_folder("downloads") / SHA256).write_bytes(ARFF[:-6])
     assert len(read_dataset(url, "y", sha256=SHA256).y) == 2
 
 
@@ -79,7 +79,7 @@ def test_failures_show_no_secret_and_leave_no_file(server, monkeypatch, path, sh
     with pytest.raises(InputError, match=message) as caught:
         read_dataset(url, sha256=sha256)
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
-    assert not list(remote.cache_folder().glob("*"))
+    assert not list(remote.cache_folder("downloads").glob("*"))
 
 
 def test_a_download_stops_at_the_size_limit(server, monkeypatch):

@@ -12,7 +12,7 @@ import pytest
 from omegaconf import OmegaConf
 
 from fslab.data import load
-from fslab.data.loading import builtin_path
+from fslab.paths import builtin_path
 from tests.commands import artifact
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from fslab.cli import parser_for
 from fslab.errors import require
-from fslab.experiment import config
+from fslab.paths import builtin_names, builtin_path
 
 
 def main(argv: Sequence[str]) -> None:
     parser = parser_for("datasets")
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args(argv).folder
-    sources = sorted((config.PACKAGE / "data" / "builtin").glob("*.arff.gz"))
+    sources = [builtin_path(name) for name in builtin_names()]
     for source in sources:
         target = folder / source.name
         same = not target.exists() or target.read_bytes() == source.read_bytes()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fslab.cli import parser_for
 from fslab.experiment import config
+from fslab.paths import builtin_names
 
 _GROUPS = {
     "datasets": "dataset",
@@ -27,7 +28,7 @@ def main(argv: Sequence[str]) -> None:
             first = path.read_text(encoding="utf-8").partition("\n")[0]
             print(f"  {name:<16}{first[1:] if first.startswith('#') else ''}".rstrip())
         if group == "dataset":
-            names = "built in: " + ", ".join(config.builtin_datasets())
+            names = "built in: " + ", ".join(builtin_names())
             print(
                 textwrap.fill(
                     names, 98, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False

@@ -11,6 +11,7 @@ from fslab.errors import require, require_count
 from fslab.experiment import config
 from fslab.experiment.job import Job
 from fslab.meta.plan import key_of, last_of_each
+from fslab.paths import builtin_names
 
 log = logging.getLogger("fslab")
 
@@ -85,7 +86,7 @@ def _overrides(args: argparse.Namespace) -> list[str]:
             Job.section(each) not in _NOT_THE_USERS and key_of(each) != "dataset",
             f"recommend chooses {key_of(each)} itself. Steer it with --learner and --aim.",
         )
-    if args.file in config.builtin_datasets():
+    if args.file in builtin_names():
         words = [f"dataset={args.file}"]
     else:
         words = ["dataset=file", f"dataset.path={_text(args.file)}"]

@@ -43,8 +43,6 @@ class Dataset:
         A name, a path, or a URL without credentials and query.
     set_aside : dict
         For each column that is neither a feature nor the target, the reason.
-    ids : list of str
-        The columns set aside as row ids.
     relevant : tuple of str or None
         In generated data, the features that determine the class.
     redundant : dict
@@ -61,7 +59,6 @@ class Dataset:
     md5: str = ""
     source: str = ""
     set_aside: dict[str, str] = field(default_factory=dict)
-    ids: list[str] = field(default_factory=list)
     relevant: tuple[str, ...] | None = None
     redundant: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -70,6 +67,11 @@ class Dataset:
     def table(self) -> Table:
         """The encoded table."""
         return Table.encode(self.X, self.y, groups=self.groups, times=self.times)
+
+    @property
+    def ids(self) -> list[str]:
+        """The columns set aside as row ids."""
+        return [name for name, reason in self.set_aside.items() if reason == ROW_ID]
 
     def summary(self) -> str:
         """What was read, what was left out and why, and any column that gives the target away."""
@@ -177,7 +179,6 @@ def read_dataset(
         md5=digest(source.path, "md5"),
         source=source.name,
         set_aside=set_aside,
-        ids=[name for name, reason in found.items() if reason == ROW_ID],
         notes=notes,
     )
 
@@ -202,10 +203,7 @@ def fetch_openml_dataset(
     source = Source(download(about["url"], about["md5"], "md5"), public(about["url"]))
     drop = [*as_names(options.pop("drop", None)), *reasons]
     dataset = read_dataset(source, target, drop=drop, **options)
-    set_aside = dataset.set_aside | reasons
-    return replace(
-        dataset, set_aside=set_aside, ids=[n for n, r in set_aside.items() if r == ROW_ID]
-    )
+    return replace(dataset, set_aside=dataset.set_aside | reasons)
 
 
 def _kind(dtype: Any) -> str:

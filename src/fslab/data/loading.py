@@ -8,9 +8,7 @@ import pandas as pd
 from fslab.data.dataset import read_dataset
 from fslab.data.readers.base import Options
 from fslab.data.readers.formats import read_file
-from fslab.data.sources import builtin_index, builtin_names, builtin_path, locate
-
-__all__ = ["builtin_index", "builtin_names", "builtin_path", "load", "read_table"]
+from fslab.data.sources import locate
 
 
 def load(

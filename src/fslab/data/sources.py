@@ -8,8 +8,7 @@ import pandas as pd
 
 from fslab.data.readers.remote import digest, download, is_url
 from fslab.errors import InputError, public, require, unknown
-
-_BUILTIN = Path(__file__).parent / "builtin"
+from fslab.paths import BUILTIN, builtin_names, builtin_path
 
 
 class Source(NamedTuple):
@@ -17,21 +16,9 @@ class Source(NamedTuple):
     name: str  #: safe to print and to log
 
 
-def builtin_names() -> list[str]:
-    """The names of the tables that ship with the package."""
-    return sorted(path.name.removesuffix(".arff.gz") for path in _BUILTIN.glob("*.arff.gz"))
-
-
-def builtin_path(name: str) -> Path:
-    """A built-in table's compressed ARFF file."""
-    if name not in builtin_names():
-        raise unknown("built-in table", name, builtin_names())
-    return _BUILTIN / f"{name}.arff.gz"
-
-
 def builtin_index() -> pd.DataFrame:
     """A row for each built-in table: its name, size, origin and family."""
-    return pd.read_csv(_BUILTIN / "index.tsv", sep="\t", keep_default_na=False)
+    return pd.read_csv(BUILTIN / "index.tsv", sep="\t", keep_default_na=False)
 
 
 def locate(source: str | os.PathLike, sha256: str | None = None) -> Source:

@@ -16,8 +16,8 @@ from omegaconf import OmegaConf
 
 from fslab.errors import InputError, require, unknown
 from fslab.experiment.job import GROUPS, Job
+from fslab.paths import PACKAGE, builtin_names
 
-PACKAGE = Path(__file__).parents[1]
 #: A wheel has the configs inside the package; a checkout has them at its root.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 
@@ -38,18 +38,15 @@ def files(group: str) -> dict[str, Path]:
 
 
 @cache
-def builtin_datasets() -> list[str]:
-    """The built-in tables' names. Calling this makes each a choice of the group ``dataset``."""
-    paths = (PACKAGE / "data" / "builtin").glob("*.arff.gz")
-    names = sorted(path.name.removesuffix(".arff.gz") for path in paths)
-    for name in names:
+def _register_builtin() -> None:
+    """Make each built-in table a choice of the group ``dataset``."""
+    for name in builtin_names():
         node = {"defaults": ["file", "_self_"], "path": name}
         ConfigStore.instance().store(name, node, group="dataset")
-    return names
 
 
 def choices(group: str) -> list[str]:
-    return [*files(group), *(builtin_datasets() if group == "dataset" else ())]
+    return [*files(group), *(builtin_names() if group == "dataset" else ())]
 
 
 def quoted(text: str) -> str:
@@ -60,7 +57,7 @@ def quoted(text: str) -> str:
 def checked(overrides: Iterable[str]) -> list[str]:
     """The overrides as Hydra needs them, once it is sure that they parse and name real configs."""
     parser, result = OverridesParser.create(), []
-    builtin_datasets()
+    _register_builtin()
     for override in overrides:
         key, _, value = override.partition("=")
         try:

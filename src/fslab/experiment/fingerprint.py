@@ -9,8 +9,8 @@ from pathlib import Path
 from pandas.util import hash_pandas_object
 
 from fslab.data.dataset import Dataset
-from fslab.experiment.config import PACKAGE
 from fslab.experiment.job import Job, flatten
+from fslab.paths import PACKAGE
 
 #: The layers above a run cannot change its result.
 _ABOVE = ("cli", "report", "meta")

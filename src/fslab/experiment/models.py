@@ -18,9 +18,9 @@ from mlflow.types.schema import AnyType
 from sklearn.pipeline import Pipeline
 
 from fslab.errors import InputError, require
-from fslab.experiment.config import PACKAGE
 from fslab.experiment.store import Store
 from fslab.experiment.trust import distrusted
+from fslab.paths import PACKAGE
 from fslab.selection.base import Selector
 
 #: What a model needs besides the code that is stored with it. fslab is on no package index.

@@ -18,9 +18,9 @@ import pandas as pd
 from filelock import FileLock
 from mlflow.exceptions import MlflowException
 
-from fslab.data.readers.remote import cache_folder
 from fslab.errors import InputError, explain, redact, require
 from fslab.experiment.location import Location
+from fslab.paths import cache_folder
 
 #: Marks the runs of a study with the code and shared settings that made them.
 SETUP_TAG = "fslab.setup"

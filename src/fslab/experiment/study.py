@@ -26,6 +26,7 @@ from fslab.experiment.run import baseline_key, selection_key
 from fslab.experiment.store import SETUP_TAG, Store
 from fslab.experiment.tracking import log_result, tracked
 from fslab.experiment.worker import Outcome, Task, compute_baseline, compute_cells
+from fslab.paths import builtin_names, builtin_path
 from fslab.progress import progress
 
 log = logging.getLogger("fslab")
@@ -90,8 +91,8 @@ class StudyRunner:
     def _job(self, cell: Cell) -> Job:
         job = self._compose([*cell.overrides, *self._overrides])
         settings: dict[str, Any] = dict(job.settings, experiment=self._study.name)
-        if self._data and job.chosen["dataset"] in config.builtin_datasets():
-            path = self._data / f"{job.chosen['dataset']}.arff.gz"
+        if self._data and job.chosen["dataset"] in builtin_names():
+            path = builtin_path(job.chosen["dataset"], self._data)
             settings["dataset"] = settings["dataset"] | {"path": str(path)}
         return replace(job, settings=settings)
 

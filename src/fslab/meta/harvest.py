@@ -21,6 +21,7 @@ from fslab.meta.features import meta_features
 from fslab.meta.holdout import TAG, TRIAL, WINNER, hold_out, without_test
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.plan import Plan, key_of, last_of_each
+from fslab.paths import builtin_names, builtin_path
 
 log = logging.getLogger("fslab")
 
@@ -154,9 +155,9 @@ def _reread(run: Run, data: Path | None) -> tuple[str, str, Dataset]:
     source, chosen = job.settings["dataset"], job.chosen["dataset"]
     now = _deciding({key: redact(str(value)) for key, value in flatten(source, "dataset.")})
     require(now == _logged(run), "Its dataset's config has changed since.")
-    builtin = source.get("path") if source.get("path") in config.builtin_datasets() else None
+    builtin = source.get("path") if source.get("path") in builtin_names() else None
     if builtin and data:
-        source = source | {"path": str(data / f"{builtin}.arff.gz")}
+        source = source | {"path": str(builtin_path(builtin, data))}
     dataset: Dataset = instantiate(source)
     if dataset.md5 != run["tag.dataset_md5"]:
         raise InputError(f"{dataset.source} has changed since.")

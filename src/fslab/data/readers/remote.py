@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,10 +11,12 @@ from urllib.parse import urljoin
 
 from fslab.data.readers.base import MAX_BYTES
 from fslab.errors import InputError, public, require, require_count
+from fslab.paths import cache_folder
 
 #: Seconds to wait for a connection, and then for each piece of the answer.
 TIMEOUTS = (5.0, 20.0)
 _MAX_DESCRIPTION_BYTES = 2**24
+_CACHE = "downloads"
 
 
 def is_url(source: object) -> bool:
@@ -28,12 +29,6 @@ def digest(path: Path, algorithm: str) -> str:
     return hasher.hexdigest()
 
 
-def cache_folder(part: str = "downloads") -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("FSLAB_CACHE") or user_cache_path("fslab")) / part
-
-
 def download(url: str, checksum: str, algorithm: str = "sha256") -> Path:
     """The cached copy of the file with that checksum, fetched if it is absent or damaged."""
     checksum, length = str(checksum).lower(), 2 * hashlib.new(algorithm).digest_size
@@ -41,7 +36,7 @@ def download(url: str, checksum: str, algorithm: str = "sha256") -> Path:
         re.fullmatch(f"[0-9a-f]{{{length}}}", checksum),
         f"The {algorithm} of {public(url)} must be {length} hexadecimal digits.",
     )
-    path = cache_folder() / checksum
+    path = cache_folder(_CACHE) / checksum
     if not path.is_file() or digest(path, algorithm) != checksum:
         _save(url, path, MAX_BYTES, (algorithm, checksum))
     return path
@@ -51,7 +46,7 @@ def describe_openml(dataset_id: int, server: str) -> dict[str, Any]:
     """OpenML's description of a dataset. It is cached, since an id names one version."""
     require_count("The OpenML id", dataset_id)
     url = f"{server.rstrip('/')}/api/v1/json/data/{dataset_id}"
-    path = cache_folder() / f"{hashlib.sha256(public(url).encode()).hexdigest()}.json"
+    path = cache_folder(_CACHE) / f"{hashlib.sha256(public(url).encode()).hexdigest()}.json"
     if not path.is_file():
         _save(url, path, _MAX_DESCRIPTION_BYTES)
     try:
