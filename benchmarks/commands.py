@@ -51,9 +51,10 @@ def tracking() -> float:
     """The median time to log one finished run of naive Bayes, model included."""
     from fslab.experiment import config
     from fslab.experiment.build import build_dataset
+    from fslab.experiment.packing import pack
     from fslab.experiment.run import run
     from fslab.experiment.store import Store
-    from fslab.experiment.tracking import log_result, tracked
+    from fslab.experiment.tracking import TrackedRun
 
     job, times = config.compose([]), []
     result = run(job, dataset := build_dataset(job))
@@ -61,8 +62,7 @@ def tracking() -> float:
         store = Store(create=True)
         for _ in range(20):
             began = perf_counter()
-            with tracked(store, job) as run_id:
-                log_result(store, run_id, job, dataset, result)
+            TrackedRun(store, job).end(pack(job, dataset, result))
             times.append(perf_counter() - began)
     return median(times)
 

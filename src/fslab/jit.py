@@ -37,6 +37,8 @@ def _read(path: Path) -> tuple[bytes, tuple[Path, ...]]:
 @cache
 def source_digest(path: Path) -> str:
     """A digest of a source file and of every package file that it imports, at any depth."""
+    if _PACKAGE.parent.is_file():  # a stored model's archive, which changes only as a whole
+        return _read(_PACKAGE.parent)[0].hex()
     reached, waiting = {path}, [path]
     while waiting:
         fresh = set(_read(waiting.pop())[1]) - reached
@@ -50,6 +52,10 @@ class _ImportAwareCache(FunctionCache):
         super().__init__(function)
         digest = source_digest(Path(function.__code__.co_filename))
         self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, digest)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk costs a compilation, not the result

@@ -1,9 +1,13 @@
 """What goes wrong around a run must lose nothing."""
 
 import json
+import os
 import resource
 import signal
 import socket
+import sys
+
+import psutil
 
 from tests.commands import FSLAB, Project, artifact, free_port, wait_for
 
@@ -11,12 +15,37 @@ from tests.commands import FSLAB, Project, artifact, free_port, wait_for
 def test_ctrl_c_kills_the_run_and_keeps_finished_ones(project):
     endless = "search=exhaustive", "selector.max_evaluations=100000000"
     sweep = "-m", "dataset=weather-nominal,sonar", "selector=wrapper", "learner=knn", *endless
-    process = project.start(*FSLAB, "run", *sweep)
+    process = project.start(*FSLAB, "run", *sweep, process_group=0)
     wait_for(lambda: project.count("FINISHED") == 1 and project.count("RUNNING") == 1)
-    process.send_signal(signal.SIGINT)
+    os.killpg(process.pid, signal.SIGINT)  # as a terminal does
     output, errors = process.communicate(timeout=120)
     assert process.returncode == 130 and "Traceback" not in errors and "weather-nominal" in output
     assert (project.count("FINISHED"), project.count("KILLED")) == (1, 1)
+
+
+def test_a_killed_sweep_leaves_no_process_behind(project):
+    process = project.start(*FSLAB, "run", "-m", "dataset=iris", "seed=range(8)", "learner=rf")
+    wait_for(lambda: project.count("FINISHED"))
+    children = psutil.Process(process.pid).children()
+    process.kill()
+    process.communicate(timeout=60)  # returns once all that share its output have ended
+    assert children
+
+
+def test_a_store_that_refuses_runs_says_so_before_the_work(project):
+    project.fslab("run", "dataset=iris", "experiment=gone", "log_model=false")
+    project.client.delete_experiment(project.runs()[0].info.experiment_id)
+    (line,) = project.fslab("run", "experiment=gone", status=1).stderr.splitlines()
+    assert "'gone' was deleted" in line
+
+
+def test_a_run_that_cannot_be_written_fails_alone(project):
+    (project.path / "select.py").write_text("raise SystemExit('not the standard module')")
+    script = "import sys; from fslab.cli import main; sys.exit(main())"
+    sweep = "run", "-m", "dataset=iris", "register='a/b',fine"
+    done = project.call(sys.executable, "-P", "-c", script, *sweep, status=1)
+    assert "iris/cfs/nb failed" in done.stderr and "1 failed" in done.stdout
+    assert (project.count("FAILED"), project.count("FINISHED")) == (1, 1)
 
 
 def test_eight_sweeps_at_once_on_an_empty_store_lose_no_run(project):

@@ -58,12 +58,17 @@ def test_a_sweep_is_expanded_as_hydra_writes_it():
     ]
 
 
+def test_a_sweep_composes_each_job_as_hydra_alone_does():
+    sweep = ["dataset=vote,synthetic", "selector=cfs,ig", "learner=knn", "seed=3", "selector.k=2"]
+    assert config.compose_sweep(sweep) == [config.compose(each) for each in config.swept(sweep)]
+
+
 def test_a_config_may_reach_beyond_its_group(tmp_path, monkeypatch):
     (tmp_path / "conf/dataset").mkdir(parents=True)
     preset = "# @package _global_\ndataset: {path: vote}\ncv: {folds: 4}"
     (tmp_path / "conf/dataset/mine.yaml").write_text(preset)
     monkeypatch.chdir(tmp_path)
-    assert config.compose(["dataset=mine"]).settings["cv"]["folds"] == 4
+    assert config.compose_sweep(["dataset=mine"])[0].settings["cv"]["folds"] == 4
 
 
 def test_generated_tables_get_precision_and_recall():

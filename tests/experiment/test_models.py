@@ -4,11 +4,16 @@ import io
 import json
 import sys
 import urllib.request
+import zipfile
+from pathlib import Path
 
+import mlflow
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+import yaml
+from mlflow.models import Model
 
 from fslab.data import load
 from fslab.experiment.trust import distrusted
@@ -101,13 +106,42 @@ def test_a_strangers_type_and_bundled_code_are_not_trusted(project):
         "~learner.estimator.kernel",
     )
     project.fslab("run", "dataset=file", "dataset.path=t.csv", *own)
-    next(project.path.glob("mlruns/**/code/fslab/__init__.py")).write_text("raise SystemExit(9)")
+    with zipfile.ZipFile(next(project.path.glob("mlruns/**/code.zip")), "w") as code:
+        code.writestr("fslab/__init__.py", "raise SystemExit(9)")
     run_id = project.runs()[0].info.run_id
     assert "--trust own.Own" in project.fslab("predict", run_id, "t.csv", status=1).stderr
     assert (
         len(project.fslab("predict", run_id, "t.csv", "--trust", "own.Own").stdout.splitlines())
         == 21
     )
+
+
+def test_a_model_is_logged_as_mlflow_itself_would(trained, tmp_path):
+    project, run_id, _ = trained
+    run = project.client.get_run(run_id)
+    logged = project.client.get_logged_model(run.outputs.model_outputs[0].model_id)
+    assert (logged.status, logged.params) == ("READY", run.data.params)
+    assert {each.key: each.value for each in logged.metrics} == run.data.metrics
+
+    folder = Path(logged.artifact_location)
+    ours = Model.load(folder)
+    types = ours.flavors["sklearn"]["skops_trusted_types"]
+    mlflow.sklearn.save_model(
+        skops.io.load(folder / "model.skops", trusted=types),
+        tmp_path / "theirs",
+        serialization_format="skops",
+        skops_trusted_types=types,
+        pip_requirements=str(folder / "requirements.txt"),
+    )
+    theirs = Model.load(tmp_path / "theirs")
+    assert ours.flavors == {k: each | {"code": "code.zip"} for k, each in theirs.flavors.items()}
+    assert all((folder / each.name).exists() for each in (tmp_path / "theirs").iterdir())
+    for name in ("conda.yaml", "python_env.yaml"):
+        first, second = (
+            yaml.safe_load((f / name).read_text()) for f in (folder, tmp_path / "theirs")
+        )
+        assert first.keys() == second.keys()
+        assert first["dependencies"][-1] == second["dependencies"][-1]
 
 
 def test_only_classes_that_fslab_defines_count_as_its_own():

@@ -60,7 +60,7 @@ print(sys.modules["fslab"].__file__)
     project.env["MLFLOW_DISABLE_TELEMETRY"] = "true"
     first, second, source = project.call(sys.executable, "-S", "-c", script).stdout.splitlines()
     assert first == second and np.mean(np.array(first.split()) == y) > 0.9
-    assert "/code/fslab/" in source
+    assert "/code.zip/fslab/" in source
 
 
 def test_a_sweep_skips_misfits_and_outlives_failures(project):

@@ -120,14 +120,17 @@ def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
             yield plan, [verifying.compute_cells({0: task}, {})[0] for task in tasks]
 
     monkeypatch.setattr(verifying, "_within", here)
-    monkeypatch.setattr(verifying, "_log", lambda store, task, outcome: outcome.result)
+    monkeypatch.setattr(verifying, "_log", lambda store, task, outcome: outcome.record)
     plans = [
         Plan("anova", "ranker", learner, (f"selector.k={k}",))
         for learner in ("nb", "knn")
         for k in (1, 3, 9)
     ]
     compose = config.Composer()
-    jobs = {plan: compose([*plan.overrides, "cv.folds=3", "n_jobs=1"]) for plan in plans}
+    jobs = {
+        plan: compose([*plan.overrides, "cv.folds=3", "n_jobs=1", "log_model=false"])
+        for plan in plans
+    }
     picked, reported = [], []
     for seed in range(40):
         noise = hold_out(make_dataset("linear", 60, 0, 0, 20, seed), 1)

@@ -46,10 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     command = parser.parse_args(words[:1] or ["--help"]).command
 
-    # The libraries make a million objects that last. Sweeping them slows a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    start_logging()
+    prepare_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return import_module(f"fslab.cli.{command}").main(words[1:]) or 0
@@ -64,6 +61,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         print(f"Error: {explain(error)}", file=sys.stderr)
         return 1
+
+
+def prepare_process() -> None:
+    # The libraries make a million objects that last. Sweeping them slows a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    start_logging()
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:

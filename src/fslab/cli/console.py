@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 
 class _Messages(logging.Handler):
@@ -19,6 +20,7 @@ class _Messages(logging.Handler):
             print(wipe + printable(message), file=sys.stderr)
 
 
+@cache
 def start_logging() -> None:
     log = logging.getLogger("fslab")
     log.handlers, log.propagate = [_Messages()], False

@@ -1,48 +1,62 @@
-"""One job of ``fslab run``, in whichever process Hydra's launcher gives it."""
+"""The jobs of ``fslab run``, in whichever process Hydra's launcher gives them."""
 
 import json
 import logging
 import os
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import lru_cache, partial
 from typing import Any
 
-from fslab.cli.console import start_logging
-from fslab.errors import explain
+from fslab.cli.recorder import Recorder
 from fslab.experiment.job import Job
+from fslab.experiment.record import Failure, Record
 
 log = logging.getLogger("fslab")
 
-
-def carry_out(job: Job) -> dict[str, Any]:
-    """Run and track the job, and say how it went. An error does not stop a sweep."""
-    _first_job()
-    if job.misfit:
-        log.info(f"Skipped {job.name}: {job.misfit}.")
-        return {"state": "skipped"}
-    try:
-        return _run_tracked(job)
-    except Exception as error:
-        if os.environ.get("FSLAB_DEBUG"):
-            raise
-        log.error(f"Error: {job.name} failed. {explain(error)}")
-        return {"state": "failed"}
+#: How a job went, in a form that JSON can carry.
+Report = dict[str, Any]
 
 
-def _run_tracked(job: Job) -> dict[str, Any]:
+def carry_out(jobs: Sequence[Job], recorder: Recorder, reports: list[Report]) -> None:
+    """Run and track the jobs. An error does not stop the rest.
+
+    The reports are complete once the recorder has been closed.
+    """
+    if sensible := [job for job in jobs if not job.misfit]:
+        recorder.open(sensible)
+    for job in jobs:
+        if job.misfit:
+            log.info(f"Skipped {job.name}: {job.misfit}.")
+            reports.append({"state": "skipped"})
+            continue
+        outcome: Record | Failure | None = None
+        try:
+            recorder.start(job)
+            outcome, report = _attempt(job)
+        except Exception as error:
+            outcome, report = Failure.of(error), {"state": "failed"}
+            if os.environ.get("FSLAB_DEBUG"):
+                raise
+            _complain(job, outcome)
+        finally:
+            ended = recorder.end(outcome)
+        reports.append(report)
+        if isinstance(outcome, Record):
+            ended.add_done_callback(partial(_settle, job, report))
+
+
+def _attempt(job: Job) -> tuple[Record, Report]:
+    from fslab.experiment.packing import pack
     from fslab.experiment.run import run
-    from fslab.experiment.tracking import log_result, tracked
 
-    store = _store()
-    with tracked(store, job) as run_id:
-        dataset, shared = _read(json.dumps(job.settings["dataset"]))
-        log.info(f"{job.table}: {dataset.summary()}")
-        result = run(job, dataset, shared)
-        log_result(store, run_id, job, dataset, result)
+    dataset, shared = _read(json.dumps(job.settings["dataset"]))
+    log.info(f"{job.table}: {dataset.summary()}")
+    result = run(job, dataset, shared)
     for note in result.notes:
         log.info(f"{job.name}: {note}")
-    return {
-        "state": "finished",
-        "run_id": run_id,
+    return pack(job, dataset, result), {
+        "state": "failed",  # until it is in the store
         "labels": {"dataset": job.table, "selector": job.method, "learner": job.learner},
         "overrides": job.overrides,
         "protocol": job.settings["protocol"],
@@ -52,14 +66,16 @@ def _run_tracked(job: Job) -> dict[str, Any]:
     }
 
 
-_first_job = cache(start_logging)
+def _settle(job: Job, report: Report, ended: Future[str | Failure]) -> None:
+    error = ended.exception()
+    if isinstance(written := Failure.of(error) if error else ended.result(), Failure):
+        _complain(job, written)
+    else:
+        report.update(state="finished", run_id=written)
 
 
-@cache
-def _store() -> Any:
-    from fslab.experiment.store import Store
-
-    return Store(create=True)
+def _complain(job: Job, failure: Failure) -> None:
+    log.error(f"Error: {job.name} failed. {failure.message}")
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,8 @@ def apply_model(command: str, argv: Sequence[str], compute: Callable[[Any, Any],
 
     from fslab.data.loading import read_table
     from fslab.data.writing import check_destination, write_table
-    from fslab.experiment.models import load_model, needed_columns
+    from fslab.experiment.models import load_model
+    from fslab.experiment.packing import needed_columns
     from fslab.experiment.store import Store
 
     if args.output:

@@ -11,7 +11,6 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("name")
     args = parser.parse_args(argv)
 
-    from fslab.experiment.models import register
     from fslab.experiment.store import Store
 
-    print(f"Registered as {register(Store(), args.run_id, args.name)}")
+    print(f"Registered as {Store().register(args.run_id, args.name)}")

@@ -13,7 +13,9 @@ import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import OmegaConf
 
-from fslab.cli.job import carry_out
+from fslab.cli.console import start_logging
+from fslab.cli.job import Report, carry_out
+from fslab.cli.recorder import recorder_process, recorder_thread
 from fslab.experiment import config
 from fslab.experiment.job import Job
 from fslab.experiment.location import Location
@@ -41,17 +43,16 @@ def main(argv: Sequence[str]) -> int:
     flags = [each for each in argv if each.startswith("-") or not set("=~") & set(each)]
     overrides = config.checked(each for each in argv if each not in flags)
     Location.current().require_reachable()
-    reports: list[dict[str, Any]] = []
+    reports: list[Report] = []
     try:
         if set(flags) - {"-m", "--multirun"} or any(
             re.match(r"[+~]*hydra[./]", e) for e in overrides
         ):
             _launch(flags, overrides, reports)
         else:  # Hydra's own loop would compose each job twice, which takes longer than most jobs
-            compose = config.Composer()
-            jobs = [compose(each) for each in (config.swept(overrides) if flags else [overrides])]
-            for job in jobs:
-                reports.append(carry_out(job))
+            with recorder_process() as recorder:
+                jobs = config.compose_sweep(overrides) if flags else [config.compose(overrides)]
+                carry_out(jobs, recorder, reports)
     finally:
         if any(report["state"] == "finished" for report in reports):
             from fslab.cli.summary import print_summary
@@ -61,7 +62,7 @@ def main(argv: Sequence[str]) -> int:
     return int("failed" in states or states == {"skipped"})
 
 
-def _launch(flags: list[str], overrides: list[str], reports: list[dict[str, Any]]) -> None:
+def _launch(flags: list[str], overrides: list[str], reports: list[Report]) -> None:
     """Hand over to Hydra. Its launcher may run jobs anywhere, so they report through files."""
     with tempfile.TemporaryDirectory(prefix=".fslab-", dir=Path.cwd()) as outbox:
 
@@ -70,7 +71,7 @@ def _launch(flags: list[str], overrides: list[str], reports: list[dict[str, Any]
             about: Any = HydraConfig.get()
             raw: Any = OmegaConf.to_container(composed)
             written: Any = OmegaConf.to_container(about.overrides.task)
-            report = carry_out(Job.resolve(raw, about.runtime.choices, written))
+            report = _carry_out_one(Job.resolve(raw, about.runtime.choices, written))
             number = OmegaConf.select(about, "job.num", default=0)
             Path(outbox, f"{number:06}.json").write_text(json.dumps(report))
 
@@ -84,3 +85,11 @@ def _launch(flags: list[str], overrides: list[str], reports: list[dict[str, Any]
             reports += [
                 json.loads(each.read_bytes()) for each in sorted(Path(outbox).glob("*.json"))
             ]
+
+
+def _carry_out_one(job: Job) -> Report:
+    reports: list[Report] = []
+    start_logging()
+    with recorder_thread() as recorder:
+        carry_out([job], recorder, reports)
+    return reports[0]

@@ -75,6 +75,10 @@ class Dataset:
 
     def summary(self) -> str:
         """What was read, what was left out and why, and any column that gives the target away."""
+        return self._summary
+
+    @cached_property
+    def _summary(self) -> str:
         lines = describe(self.table, str(self.y.name), self.n_test, self.set_aside)
         return "\n".join([*lines, *self.notes])
 

@@ -1,5 +1,6 @@
 """Writing a table safely: whole or not at all, and with no text that a spreadsheet would run."""
 
+import io
 import os
 import re
 import sys
@@ -46,6 +47,12 @@ def write_table(
             (Path(folder) / path.name).replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """What ``write_table`` would write to a CSV file."""
+    _write_delimited(frame.rename(columns=str), text := io.StringIO(), ",")
+    return text.getvalue()
 
 
 def check_destination(path: str | os.PathLike, *, overwrite: bool = False) -> None:

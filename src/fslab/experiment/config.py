@@ -38,11 +38,12 @@ def files(group: str) -> dict[str, Path]:
 
 
 @cache
-def _register_builtin() -> None:
-    """Make each built-in table a choice of the group ``dataset``."""
-    for name in builtin_names():
+def _builtin() -> list[str]:
+    """The built-in tables' names. Calling this makes each a choice of the group ``dataset``."""
+    for name in (names := builtin_names()):
         node = {"defaults": ["file", "_self_"], "path": name}
         ConfigStore.instance().store(name, node, group="dataset")
+    return names
 
 
 def choices(group: str) -> list[str]:
@@ -57,7 +58,7 @@ def quoted(text: str) -> str:
 def checked(overrides: Iterable[str]) -> list[str]:
     """The overrides as Hydra needs them, once it is sure that they parse and name real configs."""
     parser, result = OverridesParser.create(), []
-    _register_builtin()
+    _builtin()
     for override in overrides:
         key, _, value = override.partition("=")
         try:
@@ -124,7 +125,21 @@ def params() -> Any:
 
 def compose(overrides: Sequence[str]) -> Job:
     """The job that ``fslab run`` makes of these overrides."""
-    return Composer()(overrides)
+    return Job.resolve(*_ask_hydra(overrides), overrides)
+
+
+def compose_sweep(overrides: Sequence[str]) -> list[Job]:
+    """The jobs that ``fslab run -m`` makes of these overrides."""
+    return list(map(Composer(), swept(overrides)))
+
+
+def _ask_hydra(overrides: Sequence[str]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The unresolved config, and the name that was chosen in each group."""
+    arguments = checked(overrides) + search_path()
+    with plain_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        composed = hydra.compose("config", arguments, return_hydra_config=True)
+    config: Any = OmegaConf.to_container(composed)
+    return config, config.pop("hydra")["runtime"]["choices"]
 
 
 class Composer:
@@ -141,7 +156,7 @@ class Composer:
         config, chosen = map(dict, self._ask(rest))
         separable = all(config.get(group) == plain.get(group) for group in GROUPS)
         for part in self._PARTS:
-            own, own_chosen = self._ask([each for each in overrides if Job.section(each) in part])
+            own, own_chosen = self._part([each for each in overrides if Job.section(each) in part])
             separable &= all(own.get(key) == plain.get(key) for key in {*own, *plain} - set(part))
             config |= {group: own.get(group, {}) for group in part}
             chosen |= {group: own_chosen[group] for group in part}
@@ -149,11 +164,15 @@ class Composer:
             config, chosen = self._ask(list(overrides))
         return Job.resolve(config, chosen, overrides)
 
+    def _part(self, overrides: list[str]) -> Any:
+        """Built-in tables differ only in their path, so the default one stands for them all."""
+        name = overrides[0].removeprefix("dataset=") if len(overrides) == 1 else ""
+        config, chosen = self._ask([])
+        if not {name, chosen["dataset"]} <= set(_builtin()) - set(files("dataset")):
+            return self._ask(overrides)
+        return config | {"dataset": config["dataset"] | {"path": name}}, chosen | {"dataset": name}
+
     def _ask(self, overrides: list[str]) -> Any:
         if (key := tuple(overrides)) not in self._composed:
-            arguments = checked(overrides) + search_path()
-            with plain_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-                composed = hydra.compose("config", arguments, return_hydra_config=True)
-            config: Any = OmegaConf.to_container(composed)
-            self._composed[key] = config, config.pop("hydra")["runtime"]["choices"]
+            self._composed[key] = _ask_hydra(overrides)
         return self._composed[key]

@@ -121,6 +121,19 @@ class Store:
         except MlflowException:
             raise InputError(f"There is no run {run_id!r} in this store.") from None
 
+    def register(self, run_id: str, name: str) -> str:
+        """Add a run's model to the registry under a name, and return the new version's URI."""
+        outputs = self.get_run(run_id).outputs.model_outputs
+        require(outputs, f"The run {run_id} has no model.")
+        model_id = outputs[0].model_id
+        with self.lock():
+            with suppress(MlflowException):  # it exists; a bad name fails again below
+                self.client.create_registered_model(name)
+            made = self.client.create_model_version(
+                name, f"models:/{model_id}", run_id, model_id=model_id
+            )
+        return f"models:/{name}/{made.version}"
+
     def read_json(self, run_id: str, name: str) -> Any:
         """One of a run's artifacts, such as ``selection.json``."""
         return json.loads(self._read_text(run_id, name))

@@ -7,7 +7,6 @@ worker that dies and is replaced can neither lose a cell nor log it twice.
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,16 +15,17 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from fslab.data.dataset import Dataset
-from fslab.errors import InputError, explain
+from fslab.errors import InputError
 from fslab.experiment import config
 from fslab.experiment.build import build_dataset
 from fslab.experiment.cells import Cell, Study
 from fslab.experiment.fingerprint import code_digest, digest, fingerprint
 from fslab.experiment.job import Job
+from fslab.experiment.record import Failure, Record
 from fslab.experiment.run import baseline_key, selection_key
 from fslab.experiment.store import SETUP_TAG, Store
-from fslab.experiment.tracking import log_result, tracked
-from fslab.experiment.worker import Outcome, Task, compute_baseline, compute_cells
+from fslab.experiment.tracking import TrackedRun
+from fslab.experiment.worker import Task, compute_baseline, compute_cells
 from fslab.paths import builtin_names, builtin_path
 from fslab.progress import progress
 
@@ -111,7 +111,7 @@ class StudyRunner:
                 self._datasets[key] = error
         dataset, tags = self._datasets[key], {SETUP_TAG: self._setup, "fslab.cell": cell.key}
         if isinstance(dataset, InputError):
-            self._fail(job, tags, dataset)
+            self._log(job, tags, Failure.of(dataset))
             return None
         tags["fslab.fingerprint"] = mark = digest(fingerprint(job, dataset), cell.key)
         self._wanted.append(mark)
@@ -143,20 +143,14 @@ class StudyRunner:
                 for batch in batches.values()
             )
             for outcomes in parallel(work):
-                for outcome in outcomes:
-                    self._log(tasks[outcome.number], outcome)
+                for number, record, seconds in outcomes:
+                    self._log(tasks[number].job, tasks[number].tags, record, seconds)
                     advance(1)
 
-    def _log(self, task: Task, outcome: Outcome) -> None:
-        if isinstance(outcome.result, Exception):
-            self._fail(task.job, task.tags, outcome.result)
-            return
-        with tracked(self._store, task.job, task.tags, outcome.seconds) as run_id:
-            log_result(self._store, run_id, task.job, task.dataset, outcome.result)
-        self._tally["finished"] += 1
-
-    def _fail(self, job: Job, tags: dict[str, str], error: Exception) -> None:
-        log.error(f"{job.name} failed: {explain(error)}")
-        with suppress(type(error)), tracked(self._store, job, tags):
-            raise error
-        self._tally["failed"] += 1
+    def _log(
+        self, job: Job, tags: dict[str, str], record: Record | Failure, seconds: float = 0
+    ) -> None:
+        if isinstance(record, Failure):
+            log.error(f"{job.name} failed: {record.message}")
+        TrackedRun(self._store, job, tags, seconds).end(record)
+        self._tally["failed" if isinstance(record, Failure) else "finished"] += 1

@@ -1,106 +1,123 @@
-"""Writing a run to MLflow."""
+"""Writing a run to MLflow. Only a tuned run needs scikit-learn here."""
 
 import json
 import logging
 import re
 import subprocess
-import tempfile
 import time
-import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mlflow import entities
 
 from fslab import __version__
-from fslab.data.dataset import Dataset
-from fslab.data.writing import write_table
-from fslab.errors import explain, redact
+from fslab.errors import redact
 from fslab.experiment.job import Job, flatten
-from fslab.experiment.models import log_model, register
-from fslab.experiment.run import Result
+from fslab.experiment.model_folder import write_model
+from fslab.experiment.record import Failure, Lineage, PackedModel, Record
 from fslab.experiment.store import Store
-from fslab.learners.readable import ReadableLearner
-from fslab.tuning import TunedSelector
 
 #: MLflow's limit on the length of a param.
 _MAX_TEXT = 6000
 
 
-@contextmanager
-def tracked(
-    store: Store, job: Job, tags: Mapping[str, str] | None = None, seconds_ago: float = 0
-) -> Iterator[str]:
-    """Start a run and give its id. It ends FINISHED, FAILED with its error, or KILLED."""
-    client, experiment = store.client, store.experiment_id(str(job.settings["experiment"]))
-    started = int(1000 * (time.time() - seconds_ago))
-    run_id = client.create_run(
-        experiment, started, _tags(job) | dict(tags or {}), job.name
-    ).info.run_id
-    try:
-        client.log_batch(run_id, params=[entities.Param(*pair) for pair in _params(job).items()])
-        yield run_id
-        client.set_terminated(run_id)
-    except BaseException as error:
+class TrackedRun:
+    """A run in the store, which is RUNNING until it is ended.
+
+    Parameters
+    ----------
+    tags : dict, optional
+        Besides those that every run has.
+    seconds_ago : float
+        When the work began, if that was elsewhere.
+    """
+
+    def __init__(
+        self, store: Store, job: Job, tags: Mapping[str, str] | None = None, seconds_ago: float = 0
+    ) -> None:
+        self._store, self._client, self._job = store, store.client, job
+        self._experiment = store.experiment_id(str(job.settings["experiment"]))
+        self._params, started = _params(job), int(1000 * (time.time() - seconds_ago))
+        run = self._client.create_run(
+            self._experiment, started, _tags(job) | {**(tags or {})}, job.name
+        )
+        self.id: str = run.info.run_id
+        with self._guarded():
+            self._client.log_batch(self.id, params=_pairs(entities.Param, self._params))
+
+    def end(self, outcome: Record | Failure | None) -> str:
+        """End the run as FINISHED, as FAILED, or without an outcome as KILLED. Return its id."""
+        if isinstance(outcome, Record):
+            with self._guarded():
+                self._log(outcome)
+                self._client.set_terminated(self.id)
+            return self.id
         with suppress(Exception):  # a full disk must not hide the first error
-            client.set_terminated(run_id, "FAILED" if isinstance(error, Exception) else "KILLED")
-            if isinstance(error, Exception):
-                client.set_tag(run_id, "error", explain(error)[:_MAX_TEXT])
-                client.log_text(run_id, redact(traceback.format_exc()), "error.txt")
-        raise
+            self._client.set_terminated(self.id, "FAILED" if outcome else "KILLED")
+            if outcome:
+                self._client.set_tag(self.id, "error", outcome.message[:_MAX_TEXT])
+                self._client.log_text(self.id, outcome.details, "error.txt")
+        return self.id
 
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """If writing the run goes wrong, it does not stay RUNNING."""
+        try:
+            yield
+        except BaseException as error:
+            self.end(Failure.of(error) if isinstance(error, Exception) else None)
+            raise
 
-def log_result(store: Store, run_id: str, job: Job, dataset: Dataset, result: Result) -> None:
-    """Log the metrics, lineage, artifacts and model."""
-    client, now = store.client, int(1000 * time.time())
-    selector = result.model[0]
-    tags = {
-        "fslab.verdict": result.verdict,
-        "fslab.notes": " ".join(result.notes),
-        "fslab.dataset_md5": dataset.md5,
-    }
-    best = {}
-    if isinstance(selector, TunedSelector):
-        best = {f"best.{k.replace('__', '.')}": str(v) for k, v in selector.best_params_.items()}
-        tags["fslab.optuna_study"] = study = f"{job.name} {run_id}"
+    def _log(self, record: Record) -> None:
+        client, store, tags = self._client, self._store, dict(record.tags)
+        if record.trials:
+            from fslab.tuning.storage import save
+
+            tags["fslab.optuna_study"] = study = f"{self._job.name} {self.id}"
+            with store.lock():
+                save(record.trials, store.location.optuna_storage, study)
+        model_id = record.model and self._log_model(record.model, self._params | record.params)
+        now = int(1000 * time.time())
+        client.log_batch(
+            self.id,
+            [entities.Metric(*pair, now, 0, model_id=model_id) for pair in record.metrics.items()],
+            _pairs(entities.Param, record.params),
+            _pairs(entities.RunTag, {name: text for name, text in tags.items() if text}),
+        )
         with store.lock():
-            selector.save_study(store.location.optuna_storage, study)
-    client.log_batch(
-        run_id,
-        [entities.Metric(name, value, now, 0) for name, value in result.metrics.items()],
-        [entities.Param(*pair) for pair in best.items()],
-        [entities.RunTag(name, text) for name, text in tags.items() if text],
-    )
-    with store.lock():
-        client.log_inputs(run_id, [_lineage(job, dataset)])
-    with tempfile.TemporaryDirectory() as folder:
-        _write_artifacts(Path(folder), job, dataset, result)
-        client.log_artifacts(run_id, folder)
-    if job.settings["log_model"] or job.settings["register"]:
-        log_model(run_id, result.model, job.settings["dataset"])
-    if name := job.settings["register"]:
-        logging.getLogger("fslab").info(f"Registered as {register(store, run_id, str(name))}")
+            client.log_inputs(self.id, [_dataset_input(self._job.source, record.lineage)])
+        with TemporaryDirectory() as folder:
+            for name, text in record.files.items():
+                Path(folder, name).write_bytes(text.encode())
+            client.log_artifacts(self.id, folder)
+        if name := self._job.settings["register"]:
+            logging.getLogger("fslab").info(f"Registered as {store.register(self.id, str(name))}")
+
+    def _log_model(self, model: PackedModel, params: dict[str, str]) -> str:
+        """Log the model as ``runs:/RUN_ID/model``, and return its id."""
+        client = self._client
+        logged = client.create_logged_model(self._experiment, "model", self.id, _source(), params)
+        model_id: str = logged.model_id
+        client.log_outputs(self.id, [entities.LoggedModelOutput(model_id, step=0)])
+        with TemporaryDirectory() as folder:
+            write_model(
+                Path(folder),
+                model,
+                artifact_path=logged.artifact_location,
+                run_id=self.id,
+                model_id=model_id,
+                model_uuid=model_id,
+            )
+            client.log_model_artifacts(model_id, folder)
+        client.finalize_logged_model(model_id, "READY")
+        return model_id
 
 
-def _write_artifacts(folder: Path, job: Job, dataset: Dataset, result: Result) -> None:
-    texts = {
-        "selection.json": json.dumps(result.selection, indent=1, ensure_ascii=False),
-        "config.yaml": job.to_yaml(),
-        "data.txt": dataset.summary(),
-    }
-    tables = dict(result.tables)
-    learner = result.model[-1]
-    for readable in (learner, learner.model_):  # the second is for a cost-sensitive learner
-        if isinstance(readable, ReadableLearner):
-            texts["model.txt"], tables["rules"] = readable.to_text(), readable.rules_
-    if isinstance(selector := result.model[0], TunedSelector):
-        texts["best_settings.json"] = json.dumps(selector.best_params_, indent=1)
-    for name, text in texts.items():
-        (folder / name).write_text(text + "\n", encoding="utf-8")
-    for name, table in tables.items():
-        write_table(table, folder / f"{name}.csv")
+def _pairs(kind: type, values: Mapping[str, str]) -> list[object]:
+    return [kind(*pair) for pair in values.items()]
 
 
 def _params(job: Job) -> dict[str, str]:
@@ -122,29 +139,23 @@ def _tags(job: Job) -> dict[str, str]:
         "fslab.learner": job.learner,
         "fslab.overrides": json.dumps([redact(each) for each in job.overrides], ensure_ascii=False),
         "fslab.optimistic": "true" if job.settings["protocol"] == "paper" else "",
-        "mlflow.source.name": "fslab",
-        "mlflow.source.type": "LOCAL",
-        "mlflow.source.git.commit": _commit(),
     }
-    return {name: text[:_MAX_TEXT] for name, text in tags.items() if text}
+    return {name: text[:_MAX_TEXT] for name, text in tags.items() if text} | _source()
 
 
 @cache
-def _commit() -> str:
-    try:
-        return subprocess.check_output(
+def _source() -> dict[str, str]:
+    tags = {"mlflow.source.name": "fslab", "mlflow.source.type": "LOCAL"}
+    with suppress(OSError, subprocess.CalledProcessError):
+        tags["mlflow.source.git.commit"] = subprocess.check_output(
             ["git", "rev-parse", "HEAD"], text=True, stderr=subprocess.DEVNULL
         ).strip()
-    except (OSError, subprocess.CalledProcessError):
-        return ""
+    return tags
 
 
-def _lineage(job: Job, dataset: Dataset) -> entities.DatasetInput:
-    remote = "://" in dataset.source
-    source = json.dumps({"url" if remote else "uri": dataset.source})
-    profile = json.dumps({"num_rows": len(dataset.X), "num_elements": dataset.X.size})
-    name = job.source[:200]
-    described = entities.Dataset(
-        name, dataset.md5, "http" if remote else "local", source, None, profile
-    )
+def _dataset_input(name: str, table: Lineage) -> entities.DatasetInput:
+    kind, key = ("http", "url") if "://" in table.source else ("local", "uri")
+    source = json.dumps({key: table.source})
+    profile = json.dumps({"num_rows": table.n_rows, "num_elements": table.n_cells})
+    described = entities.Dataset(name[:200], table.md5, kind, source, None, profile)
     return entities.DatasetInput(described, [entities.InputTag("mlflow.data.context", "training")])

@@ -1,13 +1,13 @@
 """What a study's workers do. They need neither MLflow nor the data files."""
 
-import traceback
 from time import perf_counter
 from typing import NamedTuple
 
 from fslab.data.dataset import Dataset
-from fslab.errors import InputError, explain
 from fslab.experiment.job import Job
-from fslab.experiment.run import Result, Shared, baseline_key, run, run_baseline
+from fslab.experiment.packing import pack
+from fslab.experiment.record import Failure, Record
+from fslab.experiment.run import Shared, baseline_key, run, run_baseline
 
 
 class Task(NamedTuple):
@@ -18,7 +18,7 @@ class Task(NamedTuple):
 
 class Outcome(NamedTuple):
     number: int
-    result: Result | Exception
+    record: Record | Failure
     seconds: float
 
 
@@ -34,9 +34,8 @@ def compute_cells(tasks: dict[int, Task], shared: Shared) -> list[Outcome]:
     for number, (job, dataset, _) in tasks.items():
         began = perf_counter()
         try:
-            result: Result | Exception = run(job, dataset, shared)
+            record: Record | Failure = pack(job, dataset, run(job, dataset, shared))
         except Exception as error:
-            result = InputError(explain(error))  # any error can travel as text
-            result.add_note(traceback.format_exc())
-        outcomes.append(Outcome(number, result, perf_counter() - began))
+            record = Failure.of(error)
+        outcomes.append(Outcome(number, record, perf_counter() - began))
     return outcomes

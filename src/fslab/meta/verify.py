@@ -8,11 +8,10 @@ from time import monotonic
 from joblib.externals.loky import ProcessPoolExecutor
 
 from fslab.data.dataset import Dataset
-from fslab.errors import explain
 from fslab.experiment.job import Job
-from fslab.experiment.run import Result
+from fslab.experiment.record import Failure, Record
 from fslab.experiment.store import Store
-from fslab.experiment.tracking import log_result, tracked
+from fslab.experiment.tracking import TrackedRun
 from fslab.experiment.worker import Outcome, Task, compute_cells
 from fslab.meta.aims import frugality
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
@@ -52,8 +51,8 @@ def verify(
     }
     trials, tests = {}, {}
     for plan, (trial, test) in _within(budget, work):
-        if errors := [each.result for each in (trial, test) if isinstance(each.result, Exception)]:
-            log.warning(f"{jobs[plan].name} failed: {explain(errors[0])}")
+        if errors := [each.record for each in (trial, test) if isinstance(each.record, Failure)]:
+            log.warning(f"{jobs[plan].name} failed: {errors[0].message}")
         else:
             trials[plan], tests[plan] = _log(store, work[plan][0], trial), test
     if not trials:
@@ -89,10 +88,9 @@ def _without_model(job: Job) -> Job:
 
 
 def _log(store: Store, task: Task, outcome: Outcome) -> Checked:
-    assert isinstance(outcome.result, Result)
-    with tracked(store, task.job, task.tags, outcome.seconds) as run_id:
-        log_result(store, run_id, task.job, task.dataset, outcome.result)
-    return Checked(run_id, outcome.result.metrics)
+    assert isinstance(outcome.record, Record)
+    run_id = TrackedRun(store, task.job, task.tags, outcome.seconds).end(outcome.record)
+    return Checked(run_id, outcome.record.metrics)
 
 
 def _merit(metrics: Mapping[str, float], aim: str) -> float:

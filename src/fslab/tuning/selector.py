@@ -82,7 +82,7 @@ class TunedSelector(Selector):
 
     def save_study(self, storage: str, name: str) -> None:
         """Store the trials where optuna-dashboard can open them."""
-        from fslab.tuning.study import save
+        from fslab.tuning.storage import save
 
         save(self.record_, storage, name)
 
