@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
-from fslab.data.entropy import total_entropy, xlgx
-from fslab.data.table import INDEX, Arrays, Table, membership, sorted_known
+from fslab.data.entropy import term, total_entropy, whole_terms
+from fslab.data.table import INDEX, Arrays, Table
 from fslab.jit import kernel
 from fslab.threads import map_blocks
 
@@ -36,9 +36,11 @@ class Binned(NamedTuple):
 
 def mdl_cuts(table: Table, rows: np.ndarray, columns: np.ndarray) -> Cuts:
     """Learn the columns' cut points from the rows. Nominal columns get none."""
-    data, member = table.arrays, membership(rows, len(table.rows))
+    data, labels = table.arrays, np.zeros(len(table.rows), np.min_scalar_type(table.n_classes))
+    labels[rows] = table.y[rows] + 1
+    terms = whole_terms(len(rows) if (table.weights[rows] == 1).all() else 0)
     blocks = map_blocks(
-        lambda start, stop: _cut_columns(data, member, columns[start:stop]),
+        lambda start, stop: _cut_columns(data, labels, terms, columns[start:stop]),
         len(columns),
         10 * len(table.rows),
     )
@@ -96,25 +98,35 @@ def _bin(
 
 @kernel
 def _cut_columns(
-    data: Arrays, member: np.ndarray, columns: np.ndarray
+    data: Arrays, label_of: np.ndarray, terms: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's number of cuts, and all the cuts, column after column."""
-    size = len(member) + 1
-    rows, labels = np.empty(size, INDEX), np.empty(size, INDEX)
-    values, weights = np.empty(size), np.empty(size)
-    stops, tallies = np.empty(size, np.int64), np.empty((3, data.n_classes))
+    """Each column's number of cuts, and all the cuts, column after column.
+
+    ``label_of`` is each row's class plus one, or 0 for a row that takes no part. ``terms`` has
+    more than one entry only if every weight is 1.
+    """
+    size = len(label_of) + 1
+    rows, labels = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    values, weights = np.empty(size), np.ones(size)
+    stops, tallies = np.empty(size, np.int64), np.empty((4, data.n_classes))
     counts, points = np.zeros(len(columns), np.int64), [0.0][:0]
     for at, j in enumerate(columns):
         if data.n_levels[j]:
             continue
-        n_known = sorted_known(data, j, member, rows)
+        column, n_known = data.values[j], 0
+        for row in data.order[j].view(np.uint32):
+            rows[np.uint32(n_known)], labels[np.uint32(n_known)] = row, label_of[row] - 1
+            n_known += label_of[row] > 0
         for i in range(n_known):
-            row = rows[i]
-            values[i], labels[i], weights[i] = data.values[j, row], data.y[row], data.weights[row]
+            values[i] = column[rows[i]]
+        for i in range(n_known if len(terms) == 1 else 0):
+            weights[i] = data.weights[rows[i]]
+        while n_known and np.isnan(values[n_known - 1]):
+            n_known -= 1
         # Intervals are finished left to right; the stack holds where the open ones stop.
         start, depth, stops[0] = int64(0), 0, n_known
         while depth >= 0:
-            split = _best_split(values, labels, weights, start, stops[depth], tallies)
+            split = _best_split(values, labels, weights, terms, start, stops[depth], tallies)
             if split > 0:
                 depth += 1
                 stops[depth] = split
@@ -135,51 +147,52 @@ def _best_split(
     values: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
+    terms: np.ndarray,
     start: int,
     stop: int,
     tallies: np.ndarray,
 ) -> int:
     """Where the upper part of the sorted interval begins, or 0 if MDL accepts no cut."""
-    whole, low, high = tallies[0], tallies[1], tallies[2]
-    for c in range(len(whole)):
-        whole[c] = low[c] = 0.0
-    total = 0.0
-    for i in range(start, stop):
-        whole[labels[i]] += weights[i]
+    everyone, low, high, of_class = tallies[0], tallies[1], tallies[2], tallies[3]
+    values, labels, weights = values[start:stop], labels[start:stop], weights[start:stop]
+    for c in range(len(everyone)):
+        everyone[c] = low[c] = 0.0
+    total, whole = 0.0, len(terms) > 1
+    for i in range(len(labels)):
+        everyone[labels[i]] += weights[i]
         total += weights[i]
+    for c in range(len(everyone)):
+        of_class[c] = term(terms, whole, everyone[c])
 
-    least, split, n_candidates, below = np.inf, 0, 0, 0.0
-    for i in range(start, stop - 1):
-        low[labels[i]] += weights[i]
+    # A row changes the terms of its own class alone, so the work does not grow with the classes.
+    uncut = term(terms, whole, total)
+    most, split, n_candidates, below, change = -np.inf, 0, 0, 0.0, 0.0
+    for i in range(len(labels) - 1):
+        label = labels[i]
+        low[label] += weights[i]
         below += weights[i]
-        if values[i] == values[i + 1]:
-            continue
-        n_candidates += 1
-        # The best cut never lies between two lone values of one class (Fayyad and Irani, 1992).
-        lone = (i == start or values[i - 1] < values[i]) and (
-            i + 2 == stop or values[i + 1] < values[i + 2]
-        )
-        if lone and labels[i] == labels[i + 1]:
-            continue
-        entropy = xlgx(below) + xlgx(total - below)
-        for c in range(len(whole)):
-            entropy -= xlgx(low[c]) + xlgx(whole[c] - low[c])
-        if entropy < least - _TIE * total:
-            least, split = entropy, i + 1
+        now = term(terms, whole, low[label]) + term(terms, whole, everyone[label] - low[label])
+        change += now - of_class[label]
+        of_class[label] = now
+        saved = change + (uncut - term(terms, whole, below) - term(terms, whole, total - below))
+        rises = values[i] < values[np.uint64(i + 1)]
+        n_candidates += rises
+        if saved > most + _TIE * total and rises:
+            most, split = saved, i + 1
     if split == 0:
         return 0
 
-    for c in range(len(whole)):
+    for c in range(len(everyone)):
         low[c] = high[c] = 0.0
-    for i in range(start, stop):
+    for i in range(len(labels)):
         tallies[1 if i < split else 2, labels[i]] += weights[i]
-    k, bits = _classes_and_entropy(whole)
+    k, bits = _classes_and_entropy(everyone)
     k_low, bits_low = _classes_and_entropy(low)
     k_high, bits_high = _classes_and_entropy(high)
-    gain = bits - least / total
+    gain = most / total
     cost = k * np.log2(3.0) + np.log2(1 - 2 * np.exp(-k * np.log(3.0)))  # lg(3^k - 2), for any k
     cost += np.log2(n_candidates) - k * bits + k_low * bits_low + k_high * bits_high
-    return split if gain > _TIE and gain > cost / total else 0
+    return start + split if gain > _TIE and gain > cost / total else 0
 
 
 @kernel

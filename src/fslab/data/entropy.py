@@ -2,14 +2,20 @@
 
 import numpy as np
 
-from fslab.jit import kernel
+from fslab.jit import inline_kernel, kernel
 
 #: Weka's tolerance in comparing weights, gains and errors.
 EPSILON = 1e-6
 
-# Counts are mostly small whole numbers, for which a look-up is several times faster than a log.
+
+def whole_terms(largest: int) -> np.ndarray:
+    """``xlgx`` of the whole numbers up to one, since a look-up is far faster than a log."""
+    counts = np.arange(largest + 1.0)
+    return counts * np.log2(counts.clip(1))
+
+
 _TABULATED = 4096
-_XLGX = np.arange(_TABULATED) * np.log2(np.arange(_TABULATED).clip(1))
+_XLGX = whole_terms(_TABULATED - 1)
 
 
 @kernel
@@ -20,6 +26,12 @@ def xlgx(x: float) -> float:
     if x < _TABULATED and np.uint32(x) == x:
         return _XLGX[np.uint32(x)]
     return x * np.log2(x)
+
+
+@inline_kernel
+def term(terms: np.ndarray, whole: bool, weight: float) -> float:
+    """``xlgx(weight)``. One that is known to be ``whole`` is looked up without a check."""
+    return terms[np.uint64(np.int64(weight))] if whole else xlgx(weight)
 
 
 @kernel

@@ -5,7 +5,7 @@ Entropies here are in bits and multiplied by the weight of their rows.
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON, xlgx
+from fslab.data.entropy import EPSILON, term, xlgx
 from fslab.data.table import Arrays
 from fslab.jit import inline_kernel
 from fslab.learners.trees.workspace import NEVER, Record, Scratch, Workspace, extend_hash
@@ -82,12 +82,6 @@ def _copy_rating(source: Record, target: Record) -> None:
 
 
 @inline_kernel
-def _term(terms: np.ndarray, whole: bool, weight: float) -> float:
-    """``xlgx(weight)``. Whole weights of any size are looked up without a check."""
-    return terms[np.uint64(np.int64(weight))] if whole else xlgx(weight)
-
-
-@inline_kernel
 def _rate_nominal(
     work: Workspace,
     scratch: Scratch,
@@ -106,7 +100,7 @@ def _rate_nominal(
     missing = class_terms = 0.0
     for c in range(data.n_classes):
         missing += tally[n_levels, c]
-        class_terms += _term(terms, whole, work.tree.counts[node, c] - tally[n_levels, c])
+        class_terms += term(terms, whole, work.tree.counts[node, c] - tally[n_levels, c])
         tally[n_levels, c] = 0.0
 
     branch_terms = cell_terms = 0.0
@@ -119,14 +113,14 @@ def _rate_nominal(
         branch_weight = 0.0
         for c in range(data.n_classes):
             branch_weight += tally[branch, c]
-            cell_terms += _term(terms, whole, tally[branch, c])
+            cell_terms += term(terms, whole, tally[branch, c])
             tally[branch, c] = 0.0
-        branch_terms += _term(terms, whole, branch_weight)
+        branch_terms += term(terms, whole, branch_weight)
         n_heavy += branch_weight > min_leaf - EPSILON
 
     if n_heavy >= 2:
-        gain = _term(terms, whole, weight - missing) - class_terms - (branch_terms - cell_terms)
-        split_information = _term(terms, whole, weight) - branch_terms - xlgx(missing)
+        gain = term(terms, whole, weight - missing) - class_terms - (branch_terms - cell_terms)
+        split_information = term(terms, whole, weight) - branch_terms - xlgx(missing)
         candidate.gain, candidate.ratio = gain / weight, gain / split_information
 
 
@@ -165,9 +159,9 @@ def _rate_numeric(
     if n_known < 2:
         return
     total = weight - missing
-    before, n_present = _term(terms, whole, total), 0
+    before, n_present = term(terms, whole, total), 0
     for c in range(len(known)):
-        before -= _term(terms, whole, known[c])
+        before -= term(terms, whole, known[c])
         present[n_present] = c
         n_present += known[c] >= EPSILON
 
@@ -195,9 +189,9 @@ def _rate_numeric(
         ):
             continue
         after_cut = True
-        after = _term(terms, whole, below) + _term(terms, whole, total - below)
+        after = term(terms, whole, below) + term(terms, whole, total - below)
         for c in present[:n_present]:
-            after -= _term(terms, whole, low[c]) + _term(terms, whole, known[c] - low[c])
+            after -= term(terms, whole, low[c]) + term(terms, whole, known[c] - low[c])
         if after < least - margin:
             least, best, best_below = after, i, below
 

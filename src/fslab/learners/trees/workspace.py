@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fslab.data.entropy import whole_terms
 from fslab.data.table import INDEX, Arrays, Table
 from fslab.jit import inline_kernel, lean_kernel
 from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree
@@ -133,8 +134,7 @@ class Fold:
         weights = np.bincount(rows, table.weights[rows], len(table.rows))
         self.data = table.arrays._replace(y=table.y.view(UNSIGNED), weights=weights)
         self.n_rows = int(np.count_nonzero(weights))
-        counts = np.arange(self.n_rows + 1.0)
-        self.terms = counts * np.log2(np.maximum(counts, 1))
+        self.terms = whole_terms(self.n_rows)
         self.n_branches = max(2, int(table.n_levels.max())) + 1
         z, many_values = NormalDist().inv_cdf(1 - confidence), _MANY_VALUES * weights.sum()
         settings = min_leaf, np.log(confidence), z, many_values, by_entropy
