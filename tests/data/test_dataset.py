@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from fslab.data import builtin_names, load, read_dataset
+from fslab.data import Table, builtin_names, load, read_dataset
 from fslab.data.sources import builtin_index
 from fslab.errors import InputError
 from fslab.paths import builtin_path
@@ -152,3 +152,11 @@ def test_max_rows_keeps_every_class_in_proportion(task):
     X, y = load(path, max_rows=16)
     assert y.value_counts().to_dict() == {"a": 10, "b": 5, "c": 1}
     assert_frame_equal(X, load(path, max_rows=16)[0])
+
+
+def test_encoding_shares_a_frames_numbers_and_never_changes_them():
+    X, y = load("iris")
+    assert np.shares_memory(Table.encode(X, y).values, X.to_numpy())
+    assert not X.to_numpy().flags.writeable
+    X.iloc[0, 0] = np.inf
+    assert np.isnan(Table.encode(X, y).values[0, 0]) and X.iloc[0, 0] == np.inf

@@ -1,5 +1,6 @@
 """What a table's columns are, and how a frame's cells become numbers."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,20 +55,24 @@ class Schema:
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         """The frame, whose columns are this schema's, as floats of shape (columns, rows).
 
-        Blank cells, infinities and nominal values that the schema lacks all become NaN.
+        Blank cells, infinities and nominal values that the schema lacks all become NaN. The
+        result may share the frame's memory, and must not be written to.
         """
         plain = _plain_numbers(frame.dtypes.tolist())
         plain[list(self.levels)] = False
-        if plain.all():  # a view of the frame is read-only, so this copies exactly once
-            values = np.require(frame.to_numpy(np.float64).T, requirements=["C", "W"])
+        if plain.all():
+            values = frame.to_numpy(np.float64).T
+            with suppress(ValueError):  # numba would compile all again for a read-only view
+                values.flags.writeable = True
+            values = np.require(values, requirements=["C", "W"])
         else:
             values = np.empty(frame.shape[::-1])
             values[plain] = frame.iloc[:, plain].to_numpy(np.float64).T
             others = frame.iloc[:, ~plain] if plain.any() else frame
             for j, (_, column) in zip(np.flatnonzero(~plain).tolist(), others.items(), strict=True):
                 values[j] = _codes(column, self.levels[j]) if j in self.levels else _numbers(column)
-        values[np.isinf(values)] = np.nan
-        return values
+        infinite = np.isinf(values)
+        return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
 def as_text(value: Any) -> str:

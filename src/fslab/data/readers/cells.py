@@ -12,6 +12,8 @@ from pyarrow import csv
 
 #: Arrow pays for every column of every block, so wide tables get larger blocks.
 _BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN = 2**22, 2**13
+#: Arrow also gives each column an index of the nulls, of 20 kB. Here that begins to count.
+_WIDE = 2000
 
 
 def split_columns(
@@ -23,18 +25,30 @@ def split_columns(
     """
     types = {str(j): pa.float64() if each else pa.string() for j, each in enumerate(numeric)}
     block_size = min(2**30, max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * len(types)))
+    nulls = [space + each for each in nulls for space in ("", " ")]
+    if len(types) > _WIDE:
+        nulls = [each for each in nulls if re.search(re.escape(each.encode()), body)]
     table = csv.read_csv(
         pa.BufferReader(body if len(body) else b"\n"),
         csv.ReadOptions(column_names=list(types), block_size=block_size, use_threads=False),
         csv.ParseOptions(**dialect),
-        csv.ConvertOptions(
-            column_types=types,
-            null_values=[space + each for each in nulls for space in ("", " ")],
-            decimal_point=decimal,
-        ),
+        csv.ConvertOptions(column_types=types, null_values=nulls, decimal_point=decimal),
     )
-    pairs = zip(table.columns, numeric, strict=True)
-    return [column.to_numpy() if is_numeric else column for column, is_numeric in pairs]
+    numbers = iter(_as_block(table.select(np.flatnonzero(numeric).tolist())))
+    columns = [next(numbers) if each else table.column(j) for j, each in enumerate(numeric)]
+    del table
+    pa.default_memory_pool().release_unused()
+    return columns
+
+
+def _as_block(table: pa.Table) -> np.ndarray:
+    """Arrow's floats as one array of shape (columns, rows), with NaN for null."""
+    block, start = np.empty((table.num_columns, table.num_rows)), 0
+    for batch in table.to_batches() if block.size else ():
+        tensor = batch.to_tensor(null_to_nan=True, row_major=False)
+        block[:, start : start + len(batch)] = tensor.to_numpy().T
+        start += len(batch)
+    return block
 
 
 class Words(NamedTuple):
