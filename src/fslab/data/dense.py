@@ -3,12 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from fslab.data.table import INDEX, Table
 from fslab.jit import kernel
 
 #: A nominal column gives indicators for at most this many values, the commonest in training.
 MAX_INDICATORS = 100
+#: A matrix is worth holding sparse if it has this many columns for each of the table's.
+_SPARSE_RATIO = 10
+#: A sparse matrix is made from dense blocks of this many cells.
+_BLOCK_CELLS = 2**20
 
 
 class DenseEncoding(NamedTuple):
@@ -53,6 +58,16 @@ class DenseEncoding(NamedTuple):
         matrix: np.ndarray = np.empty((len(rows), len(self.source)), dtype)
         _fill(self, table.values, rows, float(np.finfo(dtype).max), matrix)
         return matrix
+
+    @property
+    def mostly_zeros(self) -> bool:
+        """Whether many indicators make ``sparse`` the far quicker form to learn from."""
+        return len(self.source) >= max(MAX_INDICATORS, _SPARSE_RATIO * len(np.unique(self.source)))
+
+    def sparse(self, table: Table, rows: np.ndarray) -> csr_array:
+        """The same matrix without its zeros."""
+        blocks = np.array_split(rows, 1 + len(rows) * len(self.source) // _BLOCK_CELLS)
+        return vstack([csr_array(self.transform(table, block)) for block in blocks], format="csr")
 
 
 def _indicators(codes: np.ndarray, n_levels: int) -> tuple[np.ndarray, np.ndarray]:

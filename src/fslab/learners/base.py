@@ -83,6 +83,10 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
                 votes = self._votes(table, rows)
         return Prediction(_decide(votes, self.class_weights_), votes)
 
+    def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The labels of ``predict_table``. Some learners find them quicker on their own."""
+        return self.predict_table(table, rows).labels
+
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
     ) -> SubsetPredictor:
@@ -96,7 +100,7 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
             labels = np.empty((subsets.size, len(test)), INDEX)
             for i in range(subsets.size):
                 fitted = copy(self).fit_table(table, train, columns_of(subsets, i))
-                labels[i] = fitted.predict_table(table, test).labels
+                labels[i] = fitted.label_table(table, test)
             return labels
 
         return predict
@@ -107,23 +111,24 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row; the majority class for an unclassified one."""
-        labels = self._predict_frame(X).labels
+        table = self._encode(X)
+        labels = self.label_table(table, table.rows)
         labels[labels == UNCLASSIFIED] = self.class_weights_.argmax()
         return self.declared_classes_[labels]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Class probabilities, in the order of ``classes_``."""
-        return self._predict_frame(X).proba[:, self._seen_classes()]
+        table = self._encode(X)
+        return self.predict_table(table, table.rows).proba[:, self._seen_classes()]
 
     def _seen_classes(self) -> np.ndarray:
         seen = np.flatnonzero(self.class_weights_)
         return seen[np.argsort(self.declared_classes_[seen])]
 
-    def _predict_frame(self, X: Any) -> Prediction:
+    def _encode(self, X: Any) -> Table:
         check_is_fitted(self)
         values = self.schema_.encode(self._locate(X, np.arange(self.n_features_in_)))
-        table = Table.unlabelled(values, self.schema_, self.declared_classes_)
-        return self.predict_table(table, table.rows)
+        return Table.unlabelled(values, self.schema_, self.declared_classes_)
 
 
 class WeightedLearner(Learner):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.base import clone, is_classifier
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
@@ -18,6 +19,7 @@ class EncodedModel(NamedTuple):
     columns: np.ndarray
     encoding: DenseEncoding | None
     estimator: Any
+    sparse: bool = False
 
 
 class Encoded(Learner):
@@ -59,7 +61,10 @@ class Encoded(Learner):
         encoding = None
         if not self.raw:
             encoding = DenseEncoding.fit(table, rows, columns, impute=True, scale=self.scale)
-        model = EncodedModel(columns, encoding, clone(self.estimator))
+        sparse = (
+            bool(encoding and encoding.mostly_zeros) and get_tags(self.estimator).input_tags.sparse
+        )
+        model = EncodedModel(columns, encoding, clone(self.estimator), sparse)
         model.estimator.fit(_features(model, table, rows), table.classes[table.y[rows]])
         return model
 
@@ -76,20 +81,21 @@ class Encoded(Learner):
         votes[:, self._seen_classes()] = shares
         return votes
 
-    def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
+    def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """The labels are the estimator's own, which need not be its most probable classes."""
-        prediction = super().predict_table(table, rows)
         if self.model_ is None:
-            return prediction
+            return super().predict_table(table, rows).labels
         labels = self.model_.estimator.predict(_features(self.model_, table, rows))
-        codes = self._seen_classes()[np.searchsorted(self.classes_, labels)]
-        return Prediction(codes.astype(INDEX), prediction.proba)
+        return self._seen_classes()[np.searchsorted(self.classes_, labels)].astype(INDEX)
+
+    def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
+        return Prediction(self.label_table(table, rows), super().predict_table(table, rows).proba)
 
 
 def _features(model: EncodedModel, table: Table, rows: np.ndarray) -> Any:
     if model.encoding is None:
         return table.decode(rows, model.columns)
-    return model.encoding.transform(table, rows)
+    return (model.encoding.sparse if model.sparse else model.encoding.transform)(table, rows)
 
 
 def as_learner(estimator: Any) -> Learner:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csc_array
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
@@ -85,8 +86,8 @@ class RandomForest(WeightedLearner):
         encoding = DenseEncoding.fit(table, rows, columns, impute=False, scale=False)
         X, y = encoding.transform(table, rows, np.float32), table.y[rows]
         urn, weights = _urn(X, y, table.weights[rows])
-        X = np.asfortranarray(X)
         has_gaps = bool(np.isnan(X).any())  # a tree finds them only while it checks its input
+        X = csc_array(X) if encoding.mostly_zeros and not has_gaps else np.asfortranarray(X)
         seeder = np.random.RandomState(as_seed(self.random_state) % 2**32)
         seeds = seeder.randint(2**31 - 1, size=self.n_estimators).tolist()
 

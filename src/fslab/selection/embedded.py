@@ -40,6 +40,8 @@ class EmbeddedSelector(ScoringSelector):
         Threads, for a model that can use them; all cores by default.
     """
 
+    _takes_sparse = True
+
     def __init__(
         self,
         *,
@@ -64,7 +66,10 @@ class EmbeddedSelector(ScoringSelector):
         if (y == y[0]).all():
             return Scores(np.zeros(len(table.columns)), np.zeros(len(table.columns), bool))
         encoding = DenseEncoding.fit(table, rows, table.columns, impute=True, scale=True)
-        return self._score(encoding.transform(table, rows), y, encoding.source, seed)
+        encode = (
+            encoding.sparse if self._takes_sparse and encoding.mostly_zeros else encoding.transform
+        )
+        return self._score(encode(table, rows), y, encoding.source, seed)
 
 
 class TreeSelector(EmbeddedSelector):
@@ -95,6 +100,8 @@ class LassoSelector(EmbeddedSelector):
     "auto" keeps what is not zero. The penalty is the gradient that a standardised column of noise
     exceeds once in a hundred times. See ``EmbeddedSelector`` for the parameters.
     """
+
+    _takes_sparse = False  # it centres the indicators
 
     def _score(self, X: np.ndarray, y: np.ndarray, source: np.ndarray, seed: int) -> Scores:
         X = StandardScaler(copy=False).fit_transform(X)
