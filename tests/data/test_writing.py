@@ -1,9 +1,11 @@
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 from fslab.data import read_table, write_table
+from fslab.data.writing import csv_text
 from fslab.errors import InputError
 
 FRAME = pd.DataFrame(
@@ -53,3 +55,12 @@ def test_bad_destinations_are_refused(file):
         write_table(FRAME, file("").with_name("t.json"))
     with pytest.raises(InputError, match="Cannot write"):
         write_table(FRAME, file("") / "t.csv")
+
+
+def test_a_long_table_spells_its_numbers_as_a_short_one_does():
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=3000) * 10.0 ** rng.integers(-12, 22, 3000)
+    odd = [0.0, -0.0, np.nan, np.inf, -np.inf, 1e-4, 1e9, 999_999_999.0, 2.0**53, 0.1]
+    frame = pd.DataFrame({"x": [*numbers, *numbers.round(), *numbers.round(6), *odd], "y": "a"})
+    parts = [csv_text(frame[at : at + 500]).splitlines()[1:] for at in range(0, len(frame), 500)]
+    assert csv_text(frame).splitlines()[1:] == [line for part in parts for line in part]

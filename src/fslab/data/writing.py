@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from fslab.data.readers.arff_header import quote
 from fslab.data.readers.base import check_names
@@ -21,6 +22,8 @@ _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
 _EXCEL_ROWS, _EXCEL_COLUMNS = 2**20 - 1, 2**14
 #: Floats hold every whole number up to this.
 _EXACT = 2**53
+#: From this many rows, numbers are spelled a column at a time.
+_LONG = 1000
 
 
 def write_table(
@@ -99,10 +102,22 @@ def _number(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) <= _EXACT else repr(float(value))
 
 
+def _numbers(values: np.ndarray) -> np.ndarray:
+    """``_number`` of each value, by Arrow in the range where it spells them the same."""
+    texts = pa.array(values, from_pandas=True).cast(pa.string()).to_numpy(zero_copy_only=False)
+    sizes = np.abs(values)
+    others = np.flatnonzero((sizes >= 1e9) | (sizes < 1e-4))
+    codes, distinct = pd.factorize(values[others])
+    texts[others] = np.array([_number(each) for each in distinct.tolist()], object)[codes]
+    return texts
+
+
 def _write_delimited(frame: pd.DataFrame, target: Any, separator: str) -> None:
     frame = frame.copy(deep=False)
     for name in _text_columns(frame):
         frame[name] = _respelled(frame[name], _inert)
+    for name in _text_columns(frame, "f") if len(frame) > _LONG else ():
+        frame[name] = _numbers(frame[name].to_numpy(np.float64, na_value=np.nan))
     header = [_inert(name) for name in frame.columns]
     frame.to_csv(target, sep=separator, index=False, header=header, float_format=_number)
 
