@@ -56,12 +56,13 @@ class NaiveBayes(WeightedLearner):
         return weights.astype(float)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Likelihoods:
+        exponents, rows = self._exponents(table, rows), np.sort(rows)  # faster to read in order
         y, weights, n_levels = table.y[rows], table.weights[rows], table.n_levels[columns]
         edges = np.zeros(len(columns) + 1, np.int64)
         n_levels.cumsum(out=edges[1:])
         model = Likelihoods(
             columns,
-            self._exponents(table, rows)[columns],
+            exponents[columns],
             log_priors(np.bincount(y, weights, table.n_classes)),
             np.zeros(len(columns)),
             np.zeros((len(columns), table.n_classes)),

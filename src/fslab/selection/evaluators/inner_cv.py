@@ -26,6 +26,8 @@ class InnerCV:
     def __init__(
         self, table: Table, learner: Learner, metric: Metric, repeats: list[list[Fold]]
     ) -> None:
+        # Test rows are read faster in order. That of the training rows may matter to a learner.
+        repeats = [[Fold(train, np.sort(test)) for train, test in folds] for folds in repeats]
         self._table, self._learner, self.metric, self._repeats = table, learner, metric, repeats
         tested = [np.concatenate([fold.test for fold in folds]) for folds in repeats]
         self._truth = [(table.y[rows], table.weights[rows]) for rows in tested]

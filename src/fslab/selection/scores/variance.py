@@ -29,7 +29,7 @@ def anova(table: Table, rows: np.ndarray) -> Scores:
 
 
 def _analyse(table: Table, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    out = np.zeros((len(table.columns), 5))
+    out, rows = np.zeros((len(table.columns), 5)), np.sort(rows)  # faster to read in order
     values, n_levels, y, weights = table.values, table.n_levels, table.y[rows], table.weights[rows]
     map_blocks(
         lambda start, stop: _sums_of_squares(
