@@ -45,6 +45,13 @@ class Subsets(NamedTuple):
             return self
         return Subsets(self.base, *gather_runs(self.edges, self.flips, chosen))
 
+    def within(self, allowed: np.ndarray) -> "Subsets":
+        """The subsets without the columns that a mask does not allow."""
+        kept = allowed[self.flips]
+        return Subsets(
+            self.base & allowed, np.append(0, kept.cumsum())[self.edges], self.flips[kept]
+        )
+
     def mask(self, i: int) -> np.ndarray:
         """Subset ``i`` as one boolean a column."""
         mask = self.base.copy()

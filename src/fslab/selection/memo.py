@@ -31,43 +31,52 @@ class Memo:
     """Calls a function of subsets only on those that it has not been given before."""
 
     def __init__(self) -> None:
-        self._keys, self._merits, self._count = np.zeros(1024, np.uint64), np.empty(1024), 0
+        # A hash table from a subset's key to its number, in the order in which subsets came.
+        self._keys, self._numbers = np.zeros(1024, np.uint64), np.empty(1024, np.uint32)
+        self._merits, self._count = np.empty(512), 0
 
     def __call__(self, function: Callable[[Subsets], np.ndarray], subsets: Subsets) -> np.ndarray:
-        if (needed := 2 * (self._count + subsets.size)) > len(self._keys):
-            self._keys, self._merits = _grow(self._keys, self._merits, 2 << needed.bit_length())
-        slots, fresh = _claim(self._keys, subsets)
+        if (needed := self._count + subsets.size) > len(self._merits):
+            known, self._merits = self._merits, np.empty(1 << needed.bit_length())
+            self._merits[: self._count] = known[: self._count]
+            self._keys, self._numbers = _grow(self._keys, self._numbers, 2 * len(self._merits))
+        numbers, fresh = _claim(self._keys, self._numbers, self._count, subsets)
         if len(fresh):
             self._count += len(fresh)
-            self._merits[slots[fresh]] = function(subsets.take(fresh))
-        return self._merits[slots]
+            self._merits[numbers[fresh]] = function(subsets.take(fresh))
+        return self._merits[numbers]
 
 
 @kernel
-def _claim(keys: np.ndarray, subsets: Subsets) -> tuple[np.ndarray, np.ndarray]:
-    """Each subset's slot, and the positions of the subsets that took a free one."""
+def _claim(
+    keys: np.ndarray, numbers: np.ndarray, count: int, subsets: Subsets
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each subset's number, and the positions of the subsets that got a new one."""
     base, edges, flips = subsets
     base_key = scramble(len(base))  # so that the empty set's key is not 0
     for j in range(len(base)):
         if base[j]:
             base_key ^= scramble(j)
-    slots, fresh, n_fresh = np.empty(len(edges) - 1, np.int64), np.empty(len(edges), np.int64), 0
-    for i in range(len(slots)):
+    found, fresh, n_fresh = np.empty(len(edges) - 1, np.int64), np.empty(len(edges), np.int64), 0
+    for i in range(len(found)):
         key = base_key
         for at in range(edges[i], edges[i + 1]):
             key ^= scramble(int64(flips[at]))
-        slots[i] = find_slot(keys, key)
-        fresh[n_fresh] = i
-        n_fresh += keys[slots[i]] == 0
-        keys[slots[i]] = key
-    return slots, fresh[:n_fresh]
+        slot = find_slot(keys, key)
+        if keys[slot] == 0:
+            found[i] = numbers[slot] = count + n_fresh
+            keys[slot], fresh[n_fresh] = key, i
+            n_fresh += 1
+        else:
+            found[i] = numbers[slot]
+    return found, fresh[:n_fresh]
 
 
 @kernel
-def _grow(keys: np.ndarray, merits: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    new_keys, new_merits = np.zeros(size, np.uint64), np.empty(size)
+def _grow(keys: np.ndarray, numbers: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    new_keys, new_numbers = np.zeros(size, np.uint64), np.empty(size, np.uint32)
     for old in range(len(keys)):
         if keys[old]:
             slot = find_slot(new_keys, keys[old])
-            new_keys[slot], new_merits[slot] = keys[old], merits[old]
-    return new_keys, new_merits
+            new_keys[slot], new_numbers[slot] = keys[old], numbers[old]
+    return new_keys, new_numbers

@@ -67,6 +67,9 @@ class _CFSMerit(Merit):
         self._base = base.copy()
         return _merits(binned, pairs, self.scores, redundancy, subsets)
 
+    def recall(self, subsets: Subsets) -> np.ndarray:
+        return self(subsets)  # quicker than looking it up
+
     def afterthoughts(self, mask: np.ndarray) -> Iterable[int]:
         if not self._locally_predictive:
             return ()

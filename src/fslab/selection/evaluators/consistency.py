@@ -8,7 +8,7 @@ from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.jit import kernel
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.selection.memo import find_slot, scramble
+from fslab.selection.memo import Memo, find_slot, scramble
 from fslab.threads import map_blocks
 
 
@@ -27,13 +27,17 @@ class _ConsistencyMerit(Merit):
 
     def __init__(self, binned: Binned) -> None:
         super().__init__()
-        self._binned = binned
+        self._binned, self._varies, self._told_apart = binned, np.ptp(binned.codes, 1) > 0, Memo()
         self._base = np.zeros(len(binned.codes), bool)
         self._patterns = np.ones(len(binned.y), np.uint64)
         self.affordable = min(self.affordable, 4e9 / len(binned.y))
         self.ceiling = self.of(~self._base)
 
     def __call__(self, subsets: Subsets) -> np.ndarray:
+        """Subsets that differ only in constant columns, as MDL makes of noise, count as one."""
+        return self._told_apart(self._compute, subsets.within(self._varies))
+
+    def _compute(self, subsets: Subsets) -> np.ndarray:
         binned, patterns = self._binned, self._patterns
         _flip(binned, np.flatnonzero(subsets.base != self._base).astype(np.int32), patterns)
         self._base = subsets.base.copy()
