@@ -7,7 +7,7 @@ import pytest
 
 from fslab.data import Table, load
 from fslab.errors import InputError
-from fslab.learners.bftree import BFTree
+from fslab.learners import BFTree
 from fslab.learners.bftree.growing import best_first, grow
 from fslab.learners.bftree.pruning import error_curve, pruned_tree
 from fslab.learners.bftree.splitting import NEGLIGIBLE, scratch_for

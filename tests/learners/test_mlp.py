@@ -4,7 +4,7 @@ from scipy.special import expit
 
 from fslab.data.table import Table
 from fslab.errors import InputError
-from fslab.learners.mlp import MLP
+from fslab.learners import MLP
 from fslab.learners.mlp.backpropagation import logistic
 from tests.support import accuracy_lead, assert_fast_path_is_exact, out_of_fold, random_frame, weka
 

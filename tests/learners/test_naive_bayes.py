@@ -6,8 +6,9 @@ from scipy.stats import norm
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.errors import InputError
+from fslab.learners import NaiveBayes
 from fslab.learners.base import Learner
-from fslab.learners.naive_bayes import NaiveBayes, estimator
+from fslab.learners.naive_bayes import estimator
 from fslab.learners.naive_bayes.posteriors import LOG_FLOOR, log_normal_masses
 from fslab.selection.ranking import RankSelector
 from tests.support import agreement, assert_fast_path_is_exact, random_frame

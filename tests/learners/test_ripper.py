@@ -8,7 +8,7 @@ import pytest
 from fslab.data import Table, load
 from fslab.data.java_random import generator
 from fslab.errors import InputError
-from fslab.learners.ripper import RIPPER
+from fslab.learners import RIPPER
 from fslab.learners.ripper.conditions import Scratch, best_condition
 from fslab.learners.ripper.description import Task, exception_bits, rule_bits
 from fslab.learners.ripper.estimator import sample_of

@@ -16,7 +16,7 @@ from fslab.learners.base import Learner
 from fslab.learners.trees.c45 import C45
 from fslab.learners.trees.id3 import ID3
 from fslab.learners.trees.part import PART
-from fslab.learners.trees.workspace import Fold
+from fslab.learners.trees.workspace import Training
 from tests.support import assert_fast_path_is_exact, random_frame, table_of
 
 every_learner = pytest.mark.parametrize("learner", [C45(), PART(), ID3()], ids=repr)
@@ -113,7 +113,7 @@ def test_thousands_of_values_take_memory_in_proportion_to_the_rows(learner):
 def test_running_out_of_room_changes_nothing(learner, monkeypatch):
     X, y = load("horse-colic")
     expected = str(clone(learner).fit(X, y))
-    rooms, allocate = [], Fold.workspace
+    rooms, allocate = [], Training.workspace
 
     def cramped(fold, n_columns, n_numeric, room):
         rooms.append(room)
@@ -122,7 +122,7 @@ def test_running_out_of_room_changes_nothing(learner, monkeypatch):
             nodes=work.nodes[: 2 * room], held_weights=work.held_weights[: 9 * room]
         )
 
-    monkeypatch.setattr(Fold, "workspace", cramped)
+    monkeypatch.setattr(Training, "workspace", cramped)
     assert str(clone(learner).fit(X, y)) == expected
     assert len(rooms) > 1
 

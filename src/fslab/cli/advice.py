@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from fslab.cli.console import print_table, printable
 from fslab.errors import redact
-from fslab.experiment.job import Job
+from fslab.experiment.job import Job, last_of_each
 from fslab.meta.advice import Advice
-from fslab.meta.plan import last_of_each
 
 if TYPE_CHECKING:
     from fslab.meta.verify import Verification

@@ -9,8 +9,7 @@ from math import inf
 from fslab.cli import parser_for
 from fslab.errors import require, require_count
 from fslab.experiment import config
-from fslab.experiment.job import Job
-from fslab.meta.plan import key_of, last_of_each
+from fslab.experiment.job import Job, key_of, last_of_each
 from fslab.paths import builtin_names
 
 log = logging.getLogger("fslab")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -74,7 +74,7 @@ class Job:
     @staticmethod
     def section(override: str) -> str:
         """The top-level key that an override changes."""
-        return re.split(r"[.=]", override.lstrip("+~").split("=")[0].split("@")[-1])[0]
+        return key_of(override).partition(".")[0]
 
     @property
     def misfit(self) -> str | None:
@@ -154,6 +154,16 @@ class Job:
     def to_yaml(self) -> str:
         """The settings as a config in which text stays text."""
         return redact(yaml.safe_dump(_escaped(self.settings), sort_keys=False, allow_unicode=True))
+
+
+def key_of(override: str) -> str:
+    """The dotted key that an override sets."""
+    return override.partition("=")[0].lstrip("+~").rpartition("@")[2]
+
+
+def last_of_each(overrides: Iterable[str]) -> list[str]:
+    """The overrides without those that a later one replaces."""
+    return list({key_of(each): each for each in overrides}.values())
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,16 +1,9 @@
 """The MLflow store: opening it safely, and reading runs from it."""
 
 import json
-import os
-import re
-import shutil
-import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from io import StringIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import mlflow
@@ -19,20 +12,11 @@ from filelock import FileLock
 from mlflow.exceptions import MlflowException
 
 from fslab.errors import InputError, explain, redact, require
+from fslab.experiment.database import create_database, relocate
 from fslab.experiment.location import Location
-from fslab.paths import cache_folder
 
 #: Marks the runs of a study with the code and shared settings that made them.
 SETUP_TAG = "fslab.setup"
-
-#: Where MLflow's database holds absolute paths.
-_PATH_COLUMNS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "storage_location"),
-    ("model_versions", "source"),
-)
 
 
 class Store:
@@ -56,7 +40,7 @@ class Store:
         try:
             with self.lock():
                 if where.is_default and not where.database.exists():
-                    _create_database(where.database)
+                    create_database(where.database)
                 self.client = mlflow.MlflowClient(where.uri)
                 self.client.search_experiments(max_results=1)
                 self._relocate()
@@ -146,55 +130,8 @@ class Store:
         return mlflow.artifacts.load_text(f"{self.get_run(run_id).info.artifact_uri}/{name}")
 
     def _relocate(self) -> None:
-        """Point the database at the mlruns/ beside it, after the folder was moved or copied."""
-        if not self.location.is_default:
-            return
-        root = self.location.root / "mlruns"
-        with closing(sqlite3.connect(self.location.database, timeout=60)) as database, database:
-            query = "SELECT experiment_id, artifact_location FROM experiments"
-            for number, old in database.execute(query).fetchall():
-                new = root / str(number)
-                standard = re.fullmatch(rf"(?:file://)?((?!\w+://).*[/\\]mlruns[/\\]{number})", old)
-                if (
-                    standard
-                    and standard[1] != str(new)
-                    and (new.exists() or not Path(standard[1]).exists())
-                ):
-                    _replace_prefix(database, old, str(new))
-
-
-def _replace_prefix(database: sqlite3.Connection, old: str, new: str) -> None:
-    for table, column in _PATH_COLUMNS:
-        database.execute(
-            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
-            f" WHERE substr({column} || '/', 1, length(:old) + 1) = :old || '/'",
-            {"old": old, "new": new},
-        )
-
-
-def _create_database(path: Path) -> None:
-    """Copy an empty database into place: MLflow's migrations take seconds, and if they are cut
-    short they leave a broken file. The empty one is kept in the user's cache, if that can be."""
-    kept = cache_folder("mlflow") / f"empty-mlflow-{mlflow.__version__}.db"
-    with TemporaryDirectory(prefix=".fslab-", dir=path.parent, ignore_cleanup_errors=True) as work:
-        draft = Path(work) / "mlflow.db"
-        if kept.exists():
-            shutil.copyfile(kept, draft)
-        else:
-            migrated = Path(work) / "migrated.db"  # MLflow keeps this one open
-            mlflow.MlflowClient(f"sqlite:///{migrated.as_posix()}").search_experiments(
-                max_results=1
-            )
-            shutil.copyfile(migrated, draft)
-            with suppress(OSError):
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                Path(shutil.copyfile(migrated, f"{kept}.{os.getpid()}")).replace(kept)
-        with closing(sqlite3.connect(draft)) as database, database:
-            database.execute(
-                "UPDATE experiments SET artifact_location = ?, creation_time = ?",
-                [str(path.parent / "mlruns" / "0"), int(1000 * time.time())],
-            )
-        draft.replace(path)
+        if self.location.is_default:
+            relocate(self.location.database)
 
 
 def _flat(run: Any) -> dict[str, Any]:

@@ -16,11 +16,11 @@ from fslab.experiment import config
 from fslab.experiment.build import instantiate
 from fslab.experiment.cells import Study
 from fslab.experiment.fingerprint import digest
-from fslab.experiment.job import Job, flatten
+from fslab.experiment.job import Job, flatten, key_of, last_of_each
 from fslab.meta.features import meta_features
 from fslab.meta.holdout import TAG, TRIAL, WINNER, hold_out, without_test
 from fslab.meta.knowledge_base import KnowledgeBase
-from fslab.meta.plan import Plan, key_of, last_of_each
+from fslab.meta.plan import Plan
 from fslab.paths import builtin_names, builtin_path
 
 log = logging.getLogger("fslab")

@@ -1,7 +1,8 @@
 """A plan: a selector, a search and a learner, whatever the table."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
+
+from fslab.experiment.job import key_of
 
 
 class Plan(NamedTuple):
@@ -41,13 +42,3 @@ class Plan(NamedTuple):
     def model(self) -> str:
         """The learner, for people."""
         return self.learner + " least_cost" * ("least_cost=true" in self.settings)
-
-
-def key_of(override: str) -> str:
-    """The dotted key that an override sets."""
-    return override.partition("=")[0].lstrip("+~").rpartition("@")[2]
-
-
-def last_of_each(overrides: Iterable[str]) -> list[str]:
-    """The overrides without those that a later one replaces."""
-    return list({key_of(each): each for each in overrides}.values())

@@ -4,13 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from fslab.data.summary import count
 from fslab.evaluation.significance import ALPHA
 from fslab.report.results import ALL_FEATURES, Results
 from fslab.report.standings import Standings
-
-
-def count(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def p_text(p_value: float) -> str:

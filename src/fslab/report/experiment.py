@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from fslab.data.summary import count
 from fslab.experiment.papers import comparison
 from fslab.experiment.store import Store
 from fslab.report import papers
-from fslab.report.answer import answer, answer_row, count
+from fslab.report.answer import answer, answer_row
 from fslab.report.charts import kept_chart, margin_charts, time_chart
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.detail import dataset_blocks

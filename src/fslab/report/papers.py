@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from fslab.data.summary import count
 from fslab.experiment import config
 from fslab.experiment.cells import Study
 from fslab.experiment.papers import TOLERANCE, findings
-from fslab.report.answer import count
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.results import ALL_FEATURES
 

@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.stats import friedmanchisquare
 
+from fslab.data.summary import count
 from fslab.evaluation.significance import ALPHA, holm
-from fslab.report.answer import count, p_text
+from fslab.report.answer import p_text
 from fslab.report.content import Block, Figure, Paragraph, Section, Table
 from fslab.report.drawing import BLUE, GREY, INK, ORANGE, figure, label
 from fslab.report.results import ALL_FEATURES

@@ -5,26 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numba import int64
 
+from fslab.data.hashing import find_slot, scramble
 from fslab.data.subsets import Subsets
 from fslab.jit import kernel
-
-
-@kernel
-def scramble(number: int) -> np.uint64:
-    """64 well-mixed bits (SplitMix64). Sums of these stand for sets: a clash is a 2⁻⁶⁴ chance."""
-    bits = (np.uint64(number) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@kernel
-def find_slot(keys: np.ndarray, key: np.uint64) -> int:
-    """The slot of the key, or the free one (0) where it belongs, among a power of 2 slots."""
-    slot = int64(key >> np.uint64(1)) & (len(keys) - 1)
-    while keys[slot] != 0 and keys[slot] != key:
-        slot = (slot + 1) & (len(keys) - 1)
-    return slot
 
 
 class Memo:

@@ -1,5 +1,1 @@
 """The best-first tree (Shi, 2007), in stages: splitting, growing, and choosing a size."""
-
-from fslab.learners.bftree.estimator import BFTree
-
-__all__ = ["BFTree"]

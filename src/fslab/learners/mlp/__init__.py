@@ -1,5 +1,1 @@
 """A multilayer perceptron, trained one row at a time."""
-
-from fslab.learners.mlp.estimator import MLP
-
-__all__ = ["MLP"]

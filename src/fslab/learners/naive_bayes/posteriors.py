@@ -127,7 +127,7 @@ def first_columns(model: Likelihoods, values: np.ndarray, rows: np.ndarray, n: i
 def subset_labels(
     model: Likelihoods, kept: np.ndarray, values: np.ndarray, rows: np.ndarray, subsets: Subsets
 ) -> np.ndarray:
-    """The labels for each subset. ``kept`` is what ``_first_columns`` gave."""
+    """The labels for each subset. ``kept`` is what ``first_columns`` gave."""
     in_base, edges, flips = subsets
     labels = np.zeros((len(edges) - 1, len(rows)), INDEX)
     chosen = np.flatnonzero(in_base).astype(INDEX)

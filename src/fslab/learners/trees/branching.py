@@ -9,6 +9,7 @@ thousands of branches needs only one copy of them.
 import numpy as np
 
 from fslab.data.entropy import EPSILON, total_entropy
+from fslab.data.hashing import extend_hash
 from fslab.jit import inline_kernel
 from fslab.learners.trees.splitting import choose_test, may_split, nominal_branch, rate_columns
 from fslab.learners.trees.tree import NONE
@@ -18,7 +19,6 @@ from fslab.learners.trees.workspace import (
     Scratch,
     Workspace,
     copy_test,
-    extend_hash,
     make_leaf,
     weigh,
 )

@@ -12,7 +12,7 @@ from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspac
 from fslab.learners.trees.pruning import collapse, prune, settle_leaf
 from fslab.learners.trees.splitting import choose_test, may_split, rate_columns
 from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree, tree_votes
-from fslab.learners.trees.workspace import GROW, NEVER, Fold, Workspace, begin_fit, plant_root
+from fslab.learners.trees.workspace import GROW, NEVER, Training, Workspace, begin_fit, plant_root
 from fslab.threads import MIN_PARALLEL_STEPS, map_blocks, thread_count
 
 
@@ -59,15 +59,15 @@ class C45(TreeLearner, PessimisticLearner):
         self.n_jobs = n_jobs
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Tree:
-        fold = self._fold(table, rows)
-        work = fit_in_workspace(fold, columns, lambda work: self._grow(fold, work, columns))
+        training = self._training(table, rows)
+        work = fit_in_workspace(training, columns, lambda work: self._grow(training, work, columns))
         order = _breadth_first(work.tree, work.state[0]["n_nodes"])
         tree = Tree._make([*(each[order] for each in work.tree[:-1]), np.empty(0, INDEX)])
         inner = tree.column != LEAF
         tree.first_child[inner] = (1 + tree.n_children.cumsum() - tree.n_children)[inner]
         return tree
 
-    def _grow(self, fold: Fold, work: Workspace, columns: np.ndarray) -> Workspace:
+    def _grow(self, training: Training, work: Workspace, columns: np.ndarray) -> Workspace:
         """Build the tree. The kernel hands back large nodes, whose columns threads share."""
         n_columns, pruned = len(columns), bool(self.pruned)
         large = 2 * MIN_PARALLEL_STEPS // n_columns if thread_count() > 1 else NEVER
@@ -75,7 +75,7 @@ class C45(TreeLearner, PessimisticLearner):
         def on_threads(node: int, dealing: bool) -> None:
             map_blocks(
                 lambda first, last: _work_on(
-                    work._replace(scratch=fold.scratch()), node, dealing, first, last
+                    work._replace(scratch=training.scratch()), node, dealing, first, last
                 ),
                 n_columns,
                 work.nodes[node]["stop"] - work.nodes[node]["start"],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.entropy import EPSILON
+from fslab.data.hashing import extend_hash
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
 from fslab.jit import inline_kernel, kernel, lean_kernel
@@ -16,7 +17,7 @@ from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, s
 from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
 from fslab.learners.trees.pruning import as_good, leaf_estimate, settle_leaf, sum_children
 from fslab.learners.trees.tree import LEAF, NONE, ROOT
-from fslab.learners.trees.workspace import Workspace, begin_fit, extend_hash, plant_root
+from fslab.learners.trees.workspace import Workspace, begin_fit, plant_root
 
 #: A long fit leaves its kernel after so many rules, which lets Ctrl-C through.
 _RULES_AT_A_TIME = 16
@@ -91,7 +92,7 @@ class PART(ReadableLearner, PessimisticLearner):
             edges, counts = rules.edges[: n_rules + 1].copy(), rules.counts[:n_rules].copy()
             return DecisionList(edges, counts, *conditions)
 
-        return fit_in_workspace(self._fold(table, rows), columns, learn)
+        return fit_in_workspace(self._training(table, rows), columns, learn)
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
         return _list_votes(self.model_, len(self.model_.counts), table.values, rows)

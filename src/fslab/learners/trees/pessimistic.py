@@ -11,7 +11,7 @@ from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
 from fslab.learners.base import SubsetPredictor, WeightedLearner
-from fslab.learners.trees.workspace import Fold, Workspace
+from fslab.learners.trees.workspace import Training, Workspace
 
 T = TypeVar("T")
 
@@ -41,21 +41,21 @@ class PessimisticLearner(WeightedLearner):
         )
         require_count("min_leaf", self.min_leaf)
 
-    def _fold(self, table: Table, rows: np.ndarray) -> Fold:
-        return Fold(table, rows, self.confidence, self.min_leaf, self._by_entropy)
+    def _training(self, table: Table, rows: np.ndarray) -> Training:
+        return Training(table, rows, self.confidence, self.min_leaf, self._by_entropy)
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
     ) -> SubsetPredictor:
         """Fit a batch in one kernel call. Nodes that several subsets reach are rated once."""
         self._check_params()
-        fold = self._fold(table, train)
+        training = self._training(table, train)
 
         def predict(subsets: Subsets) -> np.ndarray:
             labels = np.empty((subsets.size, len(test)), INDEX)
             widest = np.count_nonzero(subsets.base) + np.diff(subsets.edges).max(initial=0)
             in_workspace(
-                lambda room: fold.workspace(widest, widest, room, _N_MEMO),
+                lambda room: training.workspace(widest, widest, room, _N_MEMO),
                 lambda work: self._label_subsets(work, subsets, test, labels),
             )
             return labels
@@ -63,10 +63,10 @@ class PessimisticLearner(WeightedLearner):
         return predict
 
 
-def fit_in_workspace(fold: Fold, columns: np.ndarray, job: Callable[[Workspace], T]) -> T:
+def fit_in_workspace(training: Training, columns: np.ndarray, job: Callable[[Workspace], T]) -> T:
     """Run one fit on the columns."""
-    n_numeric = int(np.count_nonzero(fold.data.n_levels[columns] == 0))
-    return in_workspace(lambda room: fold.workspace(len(columns), n_numeric, room), job)
+    n_numeric = int(np.count_nonzero(training.data.n_levels[columns] == 0))
+    return in_workspace(lambda room: training.workspace(len(columns), n_numeric, room), job)
 
 
 def in_workspace(allocate: Callable[[int], Workspace], job: Callable[[Workspace], T]) -> T:

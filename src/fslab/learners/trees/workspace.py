@@ -125,7 +125,7 @@ class Workspace(NamedTuple):
     scratch: Scratch
 
 
-class Fold:
+class Training:
     """Training rows and settings, from which workspaces are made."""
 
     def __init__(
@@ -260,12 +260,3 @@ def weigh(tree: Tree, record: Record, node: int) -> None:
         weight += count
         most = max(most, count)
     record.weight, record.errors = weight, weight - most
-
-
-@inline_kernel
-def extend_hash(path: np.uint64, step: int) -> np.uint64:
-    """A hash of a path with one more step, by the mixing function of SplitMix64."""
-    mixed = path + np.uint64(step + 1) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
