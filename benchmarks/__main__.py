@@ -36,9 +36,8 @@ def main() -> int:
     for name, limit, measure in commands.limits():
         if wanted(name):
             taken = measure()
-            publish(
-                "limits", [name, seconds(taken), f"{limit} s" + " **missed**" * (taken > limit)]
-            )
+            target = f"{limit} s" + " **missed**" * (taken > limit) if limit else ""
+            publish("limits", [name, seconds(taken), target])
     return int(not all(comparable))
 
 

@@ -74,7 +74,19 @@ def recommendation() -> float:
         return fslab("recommend", file, "--target", "label", repeats=2)
 
 
-def limits() -> Iterator[tuple[str, float, Callable[[], float]]]:
+def after_a_sweep(*arguments: str) -> float:
+    """A command's best time on a store that holds the README's sweep and a registered model."""
+    with tempfile.TemporaryDirectory() as folder:
+        load("ionosphere")[0].sample(100_000, replace=True).to_csv(f"{folder}/new.csv", index=False)
+        times = []
+        for words in ((*SWEEP, "register=model"), arguments, arguments):
+            began = perf_counter()
+            subprocess.run([*FSLAB, *words], cwd=folder, capture_output=True, check=True)
+            times.append(perf_counter() - began)
+    return min(times[1:])
+
+
+def limits() -> Iterator[tuple[str, float | None, Callable[[], float]]]:
     tuned = "run", "tuning=optuna"
     yield "`fslab --help`", 1, partial(fslab, "--help")
     yield "a mistyped config name", 1, partial(fslab, "run", "selector=cfz", status=1)
@@ -102,6 +114,9 @@ def limits() -> Iterator[tuple[str, float, Callable[[], float]]]:
         partial(fslab, *tuned, *wrapper, repeats=1),
     )
     yield "`fslab recommend`: 100,000 × 100 CSV", 10, recommendation
+    yield "`fslab report` on the README's sweep", None, partial(after_a_sweep, "report")
+    predict = "predict", "models:/model/1", "new.csv"
+    yield "`fslab predict`: 100,000 × 34 CSV", None, partial(after_a_sweep, *predict)
 
 
 def sweep_name(selectors: str) -> str:

@@ -1,96 +1,155 @@
-"""Every selector, search and learner on tables of awkward shapes: time and memory of one fit.
-
-``python -m benchmarks.scale [REGEX]`` rewrites the rows in docs/benchmarks.md.
-"""
+"""Every selector, search and learner on tables of awkward shapes, in Python and by `fslab run`."""
 
 import argparse
+import ctypes
 import multiprocessing
+import os
 import re
 import resource
+import subprocess
+import tempfile
+from functools import cache
+from multiprocessing.connection import Connection
+from pathlib import Path
 from time import perf_counter
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import psutil
+import pyarrow as pa
+from pyarrow import csv
 
-from benchmarks.timing import publish, seconds
-from fslab.data.synthetic import make_dataset
+from benchmarks.commands import FSLAB
+from benchmarks.shapes import SHAPES, Shape, methods
+from benchmarks.timing import publish
 from fslab.errors import InputError
 from fslab.experiment import config
 from fslab.experiment.build import build_learner, build_selector
 
-#: The rows that a learner predicts after its fit.
-PREDICTED = 10_000
+#: The share of its rows that a learner predicts after its fit, as in one fold of ten.
+PREDICTED = 0.1
+#: A smaller table than this many bytes is lost in the noise of the allocator.
+MEASURABLE = 5e7
+
+_folder = tempfile.TemporaryDirectory()
 
 
-def generated(n_rows, n_columns, n_classes=2):
-    made = make_dataset("linear", n_rows, 5, 3, n_columns - 8, seed=7, n_classes=n_classes)
-    return made.X, made.y
+class Cost(NamedTuple):
+    seconds: float
+    peak: float  #: bytes, the table included
+    refused: bool = False
 
 
-def many_values():
-    X, y = generated(20_000, 20)
-    return X.apply(lambda each: pd.qcut(each, 2000, labels=False)).astype("category"), y
+@cache
+def table(shape: Shape) -> Any:
+    return shape.make()
 
 
-SHAPES = {
-    "tiny": lambda: generated(30, 8),
-    "tall": lambda: generated(1_000_000, 50),
-    "wide": lambda: generated(200, 50_000),
-    "many classes": lambda: generated(20_000, 30, 100),
-    "many values": many_values,
-}
+@cache
+def csv_file(shape: Shape) -> Path:
+    X, y = table(shape)
+    path = Path(_folder.name, "x".join(map(str, shape)) + ".csv")
+    csv.write_csv(pa.Table.from_pandas(X.assign(label=y)), path)
+    return path
 
 
-def methods():
-    for name in config.choices("learner"):
-        yield f"learner {name}", build_learner(config.compose([f"learner={name}"]))
-    for name in config.choices("selector"):
-        yield f"selector {name}", build_selector(config.compose([f"selector={name}"]))
-    for name in sorted(set(config.choices("search")) - {"none"}):
-        yield f"search {name} (cfs)", build_selector(config.compose([f"search={name}"]))
-
-
-def fit(estimator, X, y):
+def fit(estimator: Any, X: Any, y: Any) -> None:
     estimator.fit(X, y)
     if hasattr(estimator, "predict"):
-        estimator.predict(X[:PREDICTED])
+        estimator.predict(X[: int(PREDICTED * len(X))])
 
 
-def measure(estimator, X, y, pipe):
-    """In a forked process, so that its peak memory is its own and it can be stopped."""
-    before, began = psutil.Process().memory_info().rss, perf_counter()
+def _measure(estimator: Any, shape: Shape, pipe: Connection) -> None:
+    X, y = table(shape)
+    before, began, refused = psutil.Process().memory_info().rss, perf_counter(), False
     try:
         fit(estimator, X, y)
     except InputError:
-        pipe.send("refused")
-        return
-    taken, size = perf_counter() - began, 8 * X.size
-    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before + size
-    pipe.send(seconds(taken) + f", {peak / size:.1f}×" * (size > 3e8))
+        refused = True
+    peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    pipe.send(Cost(perf_counter() - began, max(peak - before, 0) + 8 * X.size, refused))
 
 
-def main():
+def in_python(estimator: Any, shape: Shape, patience: float) -> Cost | None:
+    """One fit, in a forked process so that its peak memory is its own and it can be stopped."""
+    table(shape)
+    ctypes.CDLL(None).malloc_trim(0)  # or the fit would reuse freed memory, uncounted
+    ours, theirs = multiprocessing.Pipe()
+    child = multiprocessing.get_context("fork").Process(
+        target=_measure, args=(estimator, shape, theirs)
+    )
+    child.start()
+    cost = ours.recv() if ours.poll(patience) else None
+    child.kill()
+    child.join()
+    return cost
+
+
+def by_command(overrides: list[str], shape: Shape, kernels: str) -> Cost:
+    """One whole `fslab run` on a CSV file, with a folder for its compiled kernels.
+
+    GNU time gives the peak of the largest process.
+    """
+    data = "dataset=file", f"dataset.path={csv_file(shape)}", "cv.folds=2"
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"NUMBA_CACHE_DIR": kernels}
+        command = "time", "-f", "%e %M", *FSLAB, "run", *data, *overrides
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode and "may need" not in done.stderr:
+        raise RuntimeError(done.stderr)
+    taken, kilobytes = map(float, done.stderr.split()[-2:])
+    return Cost(taken, 1024 * kilobytes, bool(done.returncode))
+
+
+def cell(cost: Cost, shape: Shape, whole: Shape) -> str:
+    if cost.refused:
+        return "refused"
+    text = f"{cost.seconds:.0f} s" if cost.seconds >= 10 else f"{cost.seconds:.2g} s"
+    if 8 * shape.n_rows * shape.n_columns > MEASURABLE:
+        text += f", {cost.peak / 1e9:.2f} GB"
+    return text + " †" * (shape != whole)
+
+
+def growth(estimator: Any, shape: Shape, cost: Cost, patience: float) -> str:
+    """How many times the time and the memory of a tenth of the table."""
+    small = in_python(estimator, shape.tenth(), patience)
+    if small is None or small.refused or cost.refused:
+        return ""
+    return f"×{cost.seconds / small.seconds:.0f}, ×{cost.peak / small.peak:.0f}"
+
+
+def time_method(name: str, overrides: list[str], patience: float) -> None:
+    build = build_learner if name.startswith("learner") else build_selector
+    estimator = build(config.compose(overrides))
+    X, y = Shape(300, 8).make()
+    fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compiles
+    # Searches have no kernels of their own, so they share a folder.
+    kernels = str(Path(_folder.name, "search" if name.startswith("search") else name))
+    first = (
+        ""
+        if Path(kernels).exists()
+        else f"{by_command(overrides, SHAPES['tiny'], kernels).seconds:.0f} s"
+    )
+    fits, runs = [], [first]
+    for title, whole in SHAPES.items():
+        shape = whole
+        while not (cost := in_python(estimator, shape, patience)):
+            shape = shape.tenth()
+        fits.append(cell(cost, shape, whole))
+        if title in ("tall", "wide"):
+            fits.append(growth(estimator, shape, cost, patience))
+        runs.append(cell(by_command(overrides, shape, kernels), shape, whole))
+    publish("fits", [name, *fits])
+    publish("runs", [name, *runs])
+
+
+def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.scale", description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a regular expression for methods")
-    parser.add_argument("--patience", type=float, default=10, help="seconds; default: 10")
+    parser.add_argument("--patience", type=float, default=40, help="seconds a fit; default: 40")
     args = parser.parse_args()
-    tables = [make() for make in SHAPES.values()]
-    context = multiprocessing.get_context("fork")
-    for name, estimator in methods():
-        if not re.search(args.only, name):
-            continue
-        X, y = generated(300, 8)
-        fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compile
-        cells = []
-        for X, y in tables:
-            ours, theirs = context.Pipe()
-            child = context.Process(target=measure, args=(estimator, X, y, theirs))
-            child.start()
-            cells.append(ours.recv() if ours.poll(args.patience) else f"over {args.patience:g} s")
-            child.kill()
-            child.join()
-        publish("scale", [name, *cells])
+    for name, overrides in methods(re.compile(args.only).search):
+        time_method(name, overrides, args.patience)
 
 
 if __name__ == "__main__":

@@ -166,3 +166,10 @@ def test_decompression_bombs_are_refused(file, monkeypatch, compress):
     monkeypatch.setattr(files, "FREE_BYTES", 2**16)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_table(file(compress(b"0" * 2**21)))
+
+
+def test_a_wide_file_keeps_its_missing_values(tmp_path):
+    numbers = np.random.default_rng(0).normal(size=(30, 2500)).round(3)
+    numbers[::7, ::11] = np.nan
+    pd.DataFrame(numbers).add_prefix("x").to_csv(tmp_path / "t.csv", index=False, na_rep="NA")
+    np.testing.assert_array_equal(read_table(tmp_path / "t.csv"), numbers)

@@ -27,7 +27,8 @@ def split_columns(
     block_size = min(2**30, max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * len(types)))
     nulls = [space + each for each in nulls for space in ("", " ")]
     if len(types) > _WIDE:
-        nulls = [each for each in nulls if re.search(re.escape(each.encode()), body)]
+        present = set(pa.array(np.frombuffer(body, np.uint8)).unique().to_pylist())
+        nulls = [each for each in nulls if present.issuperset(each.encode())]
     table = csv.read_csv(
         pa.BufferReader(body if len(body) else b"\n"),
         csv.ReadOptions(column_names=list(types), block_size=block_size, use_threads=False),

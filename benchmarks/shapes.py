@@ -1,0 +1,49 @@
+"""Generated tables of awkward shapes, and every method that is timed on them."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from fslab.data.synthetic import make_dataset
+from fslab.experiment import config
+
+
+class Shape(NamedTuple):
+    """A table's size. Tenths of it are taken in the direction in which it is large."""
+
+    n_rows: int
+    n_columns: int
+    n_classes: int = 2
+    n_values: int = 0  #: of each column; 0 for numbers
+
+    def tenth(self) -> "Shape":
+        if self.n_columns > self.n_rows:
+            return self._replace(n_columns=self.n_columns // 10)
+        return self._replace(n_rows=self.n_rows // 10)
+
+    def make(self) -> tuple[pd.DataFrame, pd.Series]:
+        noise = self.n_columns - 8
+        made = make_dataset("linear", self.n_rows, 5, 3, noise, seed=11, n_classes=self.n_classes)
+        X, y = made.X.round(5), made.y.cat.rename_categories("c{}".format)
+        if self.n_values:
+            codes = (X.rank(pct=True) * self.n_values).astype(int)
+            X = ("v" + codes.astype(str)).astype("category")
+        return X, y
+
+
+SHAPES = {
+    "tiny": Shape(30, 8),
+    "tall": Shape(1_000_000, 50),
+    "wide": Shape(200, 50_000),
+    "many classes": Shape(20_000, 30, n_classes=100),
+    "many values": Shape(20_000, 20, n_values=2000),
+}
+
+
+def methods(wanted: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
+    """Each wanted method's name, and the overrides that run it. Searches get CFS."""
+    for group, others in (("learner", ["selector=none"]), ("selector", []), ("search", [])):
+        for name in config.choices(group):
+            if name != "none" and wanted(label := f"{group} {name}"):
+                yield label, [*others, f"{group}={name}"]
