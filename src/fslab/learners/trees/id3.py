@@ -1,7 +1,6 @@
 """Quinlan's ID3: multiway splits by information gain, and no pruning."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -88,19 +87,20 @@ class ID3(TreeLearner):
         name, levels = self.schema_.names[columns[at]], self.schema_.levels.get(int(columns[at]))
         codes = tree.code[tree.first_child[node] :][: tree.n_children[node]]
         if levels is None:
-            known = _intervals(name, cuts.points[cuts.edges[at] : cuts.edges[at + 1]])
-            conditions = [known[code] for code in codes if code < len(known)]
+            points = cuts.points[cuts.edges[at] : cuts.edges[at + 1]].tolist()
+            known = (code for code in codes.tolist() if code <= len(points))
+            conditions = [_interval(name, points, code) for code in known]
         else:
             conditions = [f"{name} = {level}" for level in levels[codes[codes < len(levels)]]]
         return conditions + [f"{name} is missing"] * (len(codes) - len(conditions))
 
 
-def _intervals(name: str, points: np.ndarray) -> list[str]:
-    """The condition of each bin between the cut points."""
-    if not len(points):
-        return [f"{name} is known"]
-    inner = [f"{low:.12g} < {either_side(name, high)[0]}" for low, high in pairwise(points)]
-    return [either_side(name, points[0])[0], *inner, either_side(name, points[-1])[1]]
+def _interval(name: str, points: list[float], code: int) -> str:
+    """The condition of a bin between the cut points."""
+    if code == len(points):
+        return either_side(name, points[-1])[1] if points else f"{name} is known"
+    up_to = either_side(name, points[code])[0]
+    return f"{points[code - 1]:.12g} < {up_to}" if code else up_to
 
 
 @kernel
