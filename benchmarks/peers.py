@@ -13,6 +13,8 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 
 from benchmarks.timing import Timed, publish, seconds, timed
 from benchmarks.weka import CLASSIFIERS, Weka
@@ -76,11 +78,13 @@ def overlap(least: float) -> Check:
     return check
 
 
-def fits() -> Iterator[Job]:
-    def check(ours, theirs):
-        same = np.mean(ours == np.array(theirs))
-        return f"{same:.1%} same predictions", same > 0.95
+def same_predictions(ours, theirs):
+    same = np.mean(ours == np.array(theirs))
+    return f"{same:.1%} same predictions", same > 0.95
 
+
+def fits() -> Iterator[Job]:
+    check = same_predictions
     X, y = load("adult")
     for name, target in FITS.items():
         job = Job(f"fit {name}: adult", target, X, y, partial(LEARNERS[name]().fit, X, y), check)
@@ -88,12 +92,24 @@ def fits() -> Iterator[Job]:
         job.answer = lambda fitted: y.cat.categories.get_indexer(fitted.predict(X))
         yield job
     X, y = load("segment")
-    plain = RandomForestClassifier(criterion="entropy", n_jobs=-1, random_state=1)
+    plain = RandomForestClassifier(n_jobs=-1, random_state=1)
     job = Job("fit rf: segment", 1 / 1.1, X, y, partial(learners.RandomForest().fit, X, y), check)
     job.python["scikit-learn"] = lambda _: plain.fit(X, y.cat.codes)
     job.answer = lambda fitted: y.cat.categories.get_indexer(fitted.predict(X))
     job.check = lambda ours, theirs: check(ours, theirs.predict(X))
     yield job
+    yield nearest_neighbour()
+
+
+def nearest_neighbour() -> Job:
+    made = make_dataset("linear", 70_000, 5, 3, 22, n_classes=3)
+    X, y, new = made.X[:50_000], made.y[:50_000], made.X[50_000:]
+    plain = make_pipeline(MinMaxScaler(clip=True), KNeighborsClassifier(1, n_jobs=-1))
+    name = "fit 1-NN and predict 20,000 rows: 50,000 × 30 numeric"
+    job = Job(name, 2, X, y, lambda: learners.KNN().fit(X, y).predict(new), same_predictions)
+    job.python["scikit-learn"] = lambda _: plain.fit(X, y).predict(new)
+    job.answer = np.asarray
+    return job
 
 
 def wrapper(learner: str, search: str, table: str, target: float) -> Job:

@@ -15,6 +15,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,6 +25,8 @@ MIN_PARALLEL_STEPS = 200_000
 
 _limit: ContextVar[int | None] = ContextVar("thread limit", default=None)
 _abandoned: ContextVar[threading.Event | None] = ContextVar("enclosing loop", default=None)
+_blas_lock = threading.Lock()
+_blas_users: list[Any] = []
 
 
 @cache
@@ -57,6 +60,28 @@ def using_threads(n_jobs: int | None) -> Iterator[None]:
         yield
     finally:
         _limit.reset(token)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS to one thread. Its own would fight ours, and change the last digits.
+
+    The setting belongs to the whole process, so it is restored when the last user leaves.
+    """
+    with _blas_lock:
+        _blas_users.append(_blas_users[0] if _blas_users else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            limit = _blas_users.pop()
+            if not _blas_users:
+                limit.restore_original_limits()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from fslab.learners.knn import KNN
+from fslab.learners import KNN, knn
 from tests.support import agreement, assert_fast_path_is_exact, random_frame
 
 
@@ -36,3 +36,17 @@ def test_many_rows_are_sampled_by_class_and_it_says_so(caplog):
         model = KNN(max_rows=30).fit(*random_frame(0, n_rows=300))
     assert np.diff(model.model_.hood.edges).tolist() == [10, 10, 10]
     assert "Sampling 30 rows for kNN" in caplog.text
+
+
+@pytest.mark.parametrize("k", [1, 7])
+@pytest.mark.parametrize("kind", ["normal", "tied", "outliers", "one column"])
+def test_screening_gives_the_votes_of_a_full_scan(kind, k, monkeypatch):
+    rng = np.random.default_rng(k)
+    X, y = rng.normal(size=(5300, 12)), rng.integers(3, size=5300)
+    X = {"normal": X, "tied": X > 1, "outliers": 1e6 + X**9, "one column": X[:, :1]}[kind] * 1.0
+    X[-5:, 0] = np.nan
+    fitted = KNN(k).fit(X[:5000], y[:5000])
+    assert knn.screening_pays(300, 5000, 12)
+    screened = fitted.predict_proba(X[5000:])
+    monkeypatch.setattr(knn, "screening_pays", lambda *_: False)
+    np.testing.assert_array_equal(screened, fitted.predict_proba(X[5000:]))

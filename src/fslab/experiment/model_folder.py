@@ -23,7 +23,7 @@ from fslab.paths import PACKAGE
 #: What a model needs besides the code that is stored with it. fslab is on no package index.
 _REQUIREMENTS = (
     *("mlflow", "joblib", "numba", "numpy", "pandas"),
-    *("scikit-learn", "scipy", "skops", "tqdm"),
+    *("scikit-learn", "scipy", "skops", "threadpoolctl", "tqdm"),
 )
 #: What prediction does not need.
 _NOT_BUNDLED = ("cli", "report", "meta", "experiment")

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from math import isfinite
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
-from threadpoolctl import ThreadpoolController
 
 from fslab.data.dataset import Dataset
 from fslab.data.table import Table
@@ -22,7 +20,7 @@ from fslab.experiment.build import build_learner, build_selector
 from fslab.experiment.job import Job
 from fslab.metrics import Metric
 from fslab.selection.base import Selector
-from fslab.threads import using_threads
+from fslab.threads import serial_blas, using_threads
 
 _ALWAYS_MEASURED = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
 
@@ -113,12 +111,8 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
 
 @contextmanager
 def _threads(job: Job) -> Iterator[None]:
-    """Folds take the threads. Those of BLAS would fight them, and change the last digits."""
-    with using_threads(job.settings["n_jobs"]), _libraries().limit(limits=1, user_api="blas"):
+    with using_threads(job.settings["n_jobs"]), serial_blas():
         yield
-
-
-_libraries = cache(ThreadpoolController)
 
 
 def _quality(

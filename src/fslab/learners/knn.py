@@ -12,7 +12,8 @@ from fslab.data.table import INDEX, Table
 from fslab.errors import require_count
 from fslab.jit import kernel
 from fslab.learners.base import Learner, SubsetPredictor, most_voted
-from fslab.threads import map_blocks
+from fslab.learners.knn_screen import BATCH, Screen, keep_nearest, poll_screened, screening_pays
+from fslab.threads import map_blocks, parallel_map, serial_blas
 
 #: Numbers are scaled to [0, SPAN] and squared differences are rounded to whole numbers, so
 #: their sums are exact in any order, for up to MAX_EXACT_COLUMNS.
@@ -90,6 +91,35 @@ class KNN(Learner):
         return Memory(hood, _scaled(hood, table.values, hood.rows, np.ones(len(columns), bool)))
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        votes, clear = np.empty((len(rows), table.n_classes)), self._screenable(table, rows)
+        if clear.any():
+            votes[clear] = self._screened_votes(table, rows[clear])
+        votes[~clear] = self._scanned_votes(table, rows[~clear])
+        return votes + 1 / len(self.model_.hood.rows)
+
+    def _screenable(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """Which rows gain from screening, which takes complete numbers on both sides."""
+        hood, points = self.model_
+        pays = screening_pays(len(rows), len(hood.rows), len(points))
+        if not pays or hood.nominal.any() or np.isnan(points).any():
+            return np.zeros(len(rows), bool)
+        return ~np.isnan(table.values[np.ix_(hood.columns, rows)]).any(axis=0)
+
+    def _screened_votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        hood, points = self.model_
+        screen = Screen.of(points[:, : len(hood.rows)])
+        votes, every = np.empty((len(rows), table.n_classes)), np.ones(len(points), bool)
+
+        def fill(start: int) -> None:
+            part = slice(start, start + BATCH)
+            queries = _scaled(hood, table.values, rows[part], every).T[: len(rows[part])].copy()
+            poll_screened(screen, hood.edges, hood.k, queries, votes[part])
+
+        with serial_blas():
+            parallel_map(fill, range(0, len(rows), BATCH))
+        return votes
+
+    def _scanned_votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
         hood, points = self.model_
         votes = np.empty((len(rows), table.n_classes))
         stride = TILE_TEST * max(1, 2**25 // points.size)  # short enough to interrupt
@@ -100,7 +130,7 @@ class KNN(Learner):
                 _poll(hood, points, table.values, rows[part], votes[part])
 
         map_blocks(fill, len(rows), points.size / 4)
-        return votes + 1 / len(hood.rows)
+        return votes
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -175,11 +205,7 @@ def _count_votes(
             nearest[slot] = radius
         for t in range(edges[-1]):
             if distances[at, t] < radius:
-                slot = len(nearest) - 1
-                while slot and nearest[slot - 1] > distances[at, t]:
-                    nearest[slot] = nearest[slot - 1]
-                    slot -= 1
-                nearest[slot] = distances[at, t]
+                keep_nearest(nearest, distances[at, t])
                 radius = nearest[-1]
     for c in range(len(votes)):
         count = 0
