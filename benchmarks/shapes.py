@@ -20,7 +20,7 @@ class Shape(NamedTuple):
     def tenth(self) -> "Shape":
         if self.n_columns > self.n_rows:
             return self._replace(n_columns=self.n_columns // 10)
-        return self._replace(n_rows=self.n_rows // 10)
+        return self._replace(n_rows=self.n_rows // 10, n_values=self.n_values // 10)
 
     def make(self) -> tuple[pd.DataFrame, pd.Series]:
         noise = self.n_columns - 8
@@ -40,10 +40,14 @@ SHAPES = {
     "many values": Shape(20_000, 20, n_values=2000),
 }
 
+#: An MLP's time is proportional to its epochs, and all 500 would take up to a quarter of an hour.
+_SHORTENED = {"learner mlp": (", 5 epochs", ["learner.n_epochs=5"])}
+
 
 def methods(wanted: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
     """Each wanted method's name, and the overrides that run it. Searches get CFS."""
     for group, others in (("learner", ["selector=none"]), ("selector", []), ("search", [])):
         for name in config.choices(group):
             if name != "none" and wanted(label := f"{group} {name}"):
-                yield label, [*others, f"{group}={name}"]
+                note, settings = _SHORTENED.get(label, ("", []))
+                yield label + note, [*others, f"{group}={name}", *settings]
