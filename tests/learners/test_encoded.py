@@ -42,3 +42,10 @@ def test_labels_cost_no_second_pass_through_the_estimator(many_values, monkeypat
     fitted = Encoded(SVC()).fit(X, y)
     monkeypatch.setattr(SVC, "decision_function", lambda *_: pytest.fail("it was called"))
     assert np.mean(fitted.predict(X) == y) > 0.8
+
+
+def test_many_rows_are_predicted_as_few_are(many_values):
+    X, y = many_values
+    fitted, rows = Encoded(SVC()).fit(X[["x"]], y), np.arange(20_000) % len(X)
+    for method in (fitted.predict, fitted.predict_proba):
+        np.testing.assert_array_equal(method(X.iloc[rows]), method(X)[rows])

@@ -1,5 +1,6 @@
 """Any scikit-learn classifier as a learner on nominal columns and missing values."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,10 @@ from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
 from fslab.learners.base import Learner, Prediction
+from fslab.threads import parallel_map
+
+#: Rows are predicted in blocks of one size, so that no digit depends on the number of threads.
+_BLOCK_ROWS = 2**14
 
 
 class EncodedModel(NamedTuple):
@@ -69,23 +74,34 @@ class Encoded(Learner):
         return model
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        estimator, features = self.model_.estimator, _features(self.model_, table, rows)
-        if hasattr(estimator, "predict_proba"):
-            shares = estimator.predict_proba(features)
-        elif hasattr(estimator, "decision_function"):
-            margins = estimator.decision_function(features)
-            shares = softmax(np.c_[0 * margins, margins] if margins.ndim == 1 else margins, axis=1)
-        else:
-            shares = estimator.predict(features)[:, None] == estimator.classes_
+        shares = self._in_blocks(self._shares, table, rows)
         votes = np.zeros((len(rows), table.n_classes))
         votes[:, self._seen_classes()] = shares
         return votes
+
+    def _shares(self, features: Any) -> np.ndarray:
+        estimator = self.model_.estimator
+        if hasattr(estimator, "predict_proba"):
+            return estimator.predict_proba(features)
+        if hasattr(estimator, "decision_function"):
+            margins = estimator.decision_function(features)
+            return softmax(np.c_[0 * margins, margins] if margins.ndim == 1 else margins, axis=1)
+        return estimator.predict(features)[:, None] == estimator.classes_
+
+    def _in_blocks(
+        self, method: Callable[[Any], Any], table: Table, rows: np.ndarray
+    ) -> np.ndarray:
+        """Apply a method of the estimator to many rows on threads."""
+        blocks = np.split(rows, range(_BLOCK_ROWS, len(rows), _BLOCK_ROWS))
+        return np.concatenate(
+            parallel_map(lambda block: method(_features(self.model_, table, block)), blocks)
+        )
 
     def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """The labels are the estimator's own, which need not be its most probable classes."""
         if self.model_ is None:
             return super().predict_table(table, rows).labels
-        labels = self.model_.estimator.predict(_features(self.model_, table, rows))
+        labels = self._in_blocks(self.model_.estimator.predict, table, rows)
         return self._seen_classes()[np.searchsorted(self.classes_, labels)].astype(INDEX)
 
     def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
