@@ -64,3 +64,8 @@ def test_a_long_table_spells_its_numbers_as_a_short_one_does():
     frame = pd.DataFrame({"x": [*numbers, *numbers.round(), *numbers.round(6), *odd], "y": "a"})
     parts = [csv_text(frame[at : at + 500]).splitlines()[1:] for at in range(0, len(frame), 500)]
     assert csv_text(frame).splitlines()[1:] == [line for part in parts for line in part]
+
+
+def test_an_artifact_may_repeat_a_name_since_users_choose_some_of_them():
+    frame = pd.DataFrame([["pc1", 0.5]], columns=["component", "component"])
+    assert csv_text(frame).split() == ["component,component", "pc1,0.5"]

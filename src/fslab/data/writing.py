@@ -22,8 +22,8 @@ _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
 _EXCEL_ROWS, _EXCEL_COLUMNS = 2**20 - 1, 2**14
 #: Floats hold every whole number up to this.
 _EXACT = 2**53
-#: From this many rows, numbers are spelled a column at a time.
-_LONG = 1000
+#: More numbers than this are spelled all at once.
+_MANY_NUMBERS = 5000
 
 
 def write_table(
@@ -54,7 +54,7 @@ def write_table(
 
 def csv_text(frame: pd.DataFrame) -> str:
     """What ``write_table`` would write to a CSV file."""
-    _write_delimited(frame.rename(columns=str), text := io.StringIO(), ",")
+    _write_delimited(frame, text := io.StringIO(), ",")
     return text.getvalue()
 
 
@@ -113,12 +113,15 @@ def _numbers(values: np.ndarray) -> np.ndarray:
 
 
 def _write_delimited(frame: pd.DataFrame, target: Any, separator: str) -> None:
-    frame = frame.copy(deep=False)
+    header = [_inert(str(name)) for name in frame.columns]
+    frame = frame.reset_index(drop=True).set_axis(range(len(header)), axis=1)
     for name in _text_columns(frame):
         frame[name] = _respelled(frame[name], _inert)
-    for name in _text_columns(frame, "f") if len(frame) > _LONG else ():
-        frame[name] = _numbers(frame[name].to_numpy(np.float64, na_value=np.nan))
-    header = [_inert(name) for name in frame.columns]
+    if len(floats := _text_columns(frame, "f")) * len(frame) > _MANY_NUMBERS:
+        block = frame[floats].to_numpy(np.float64, na_value=np.nan)
+        texts = _numbers(block.ravel()).reshape(block.shape)
+        spelled = pd.DataFrame(texts, columns=floats, dtype=object, copy=False)
+        frame = pd.concat([frame.drop(columns=floats), spelled], axis=1).sort_index(axis=1)
     frame.to_csv(target, sep=separator, index=False, header=header, float_format=_number)
 
 
