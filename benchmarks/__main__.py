@@ -30,9 +30,9 @@ def main() -> int:
     comparable = [
         peers.race(job, weka, threaded) for job in peers.jobs(args.tables) if wanted(job.name)
     ]
-    for selectors in ("ig,anova", "ig,wrapper"):
+    for selectors, rounds in (("ig,anova", 5), ("ig,wrapper", 2)):
         if wanted(commands.sweep_name(selectors)):
-            comparable.append(commands.race_sweep(selectors))
+            comparable.append(commands.race_sweep(selectors, rounds))
     for name, limit, measure in commands.limits():
         if wanted(name):
             taken = measure()

@@ -16,6 +16,8 @@ from benchmarks.timing import publish, seconds
 from fslab.data import load
 from fslab.data.synthetic import make_dataset
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip has compiled the peers, but not a checkout
+
 FSLAB = sys.executable, "-m", "fslab"
 SWEEP = "run", "-m", "selector=cfs,ig", "learner=nb,rf"
 SWEEP_TABLES = "diabetes", "glass", "vehicle", "wine"
@@ -123,19 +125,21 @@ def sweep_name(selectors: str) -> str:
     return f"nested, tracked sweep of 24 cells ({selectors.replace(',', ' and ')}), whole process"
 
 
-def race_sweep(selectors: str) -> bool:
+def race_sweep(selectors: str, rounds: int) -> bool:
     """Four tables, two selectors that keep five features, and three learners."""
-    learners, wraps = "nb,knn,c45", "wrapper" in selectors
+    learners, script = "nb,knn,c45", str(Path(__file__).with_name("plain_sweep.py"))
+    grid = f"dataset={','.join(SWEEP_TABLES)}", f"selector={selectors}", f"learner={learners}"
     with tempfile.TemporaryDirectory() as folder:
         for name in SWEEP_TABLES:
             X, y = load(name)
             X.assign(label=y).to_csv(f"{folder}/{name}.csv", index=False)
-        script = str(Path(__file__).with_name("plain_sweep.py"))
-        theirs, their_accuracy = process(
-            sys.executable, script, folder, selectors, learners, repeats=1 if wraps else 2
+        commands = (
+            (*FSLAB, "run", "-m", *grid, "selector.k=5"),
+            (sys.executable, script, folder, selectors, learners),
         )
-    grid = f"dataset={','.join(SWEEP_TABLES)}", f"selector={selectors}", f"learner={learners}"
-    ours, accuracy = process(*FSLAB, "run", "-m", *grid, "selector.k=5", repeats=2)
+        # They take turns, so that a slow spell of the machine falls on both.
+        turns = [[process(*each, repeats=1) for each in commands] for _ in range(rounds)]
+    (ours, accuracy), (theirs, their_accuracy) = map(min, zip(*turns, strict=True))
     comparable = abs(accuracy - their_accuracy) < 0.02
     row = [
         sweep_name(selectors),

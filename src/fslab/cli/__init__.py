@@ -67,6 +67,8 @@ def prepare_process() -> None:
     # The libraries make a million objects that last. Sweeping them slows a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # An idle OpenBLAS thread holds its core for 2**28 cycles, which our own threads need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     start_logging()
 
 

@@ -79,6 +79,10 @@ class TrackedRun:
             tags["fslab.optuna_study"] = study = f"{self._job.name} {self.id}"
             with store.lock():
                 save(record.trials, store.location.optuna_storage, study)
+        with TemporaryDirectory() as folder:  # first, since MLflow reads the whole run to do it
+            for name, text in record.files.items():
+                Path(folder, name).write_bytes(text.encode())
+            client.log_artifacts(self.id, folder)
         model_id = record.model and self._log_model(record.model, self._params | record.params)
         now = int(1000 * time.time())
         client.log_batch(
@@ -89,10 +93,6 @@ class TrackedRun:
         )
         with store.lock():
             client.log_inputs(self.id, [_dataset_input(self._job.source, record.lineage)])
-        with TemporaryDirectory() as folder:
-            for name, text in record.files.items():
-                Path(folder, name).write_bytes(text.encode())
-            client.log_artifacts(self.id, folder)
         if name := self._job.settings["register"]:
             logging.getLogger("fslab").info(f"Registered as {store.register(self.id, str(name))}")
 
