@@ -5,6 +5,7 @@ import pytest
 from tests.commands import Project
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the package anew
 
 
 @pytest.fixture

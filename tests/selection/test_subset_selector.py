@@ -96,6 +96,17 @@ def test_a_budget_returns_the_best_so_far(search):
 
 
 @every_search
+def test_a_full_memo_costs_evaluations_but_changes_no_result(search, monkeypatch):
+    roomy = fit(search, Consistency())
+    monkeypatch.setattr("fslab.selection.memo.CAPACITY", 10)
+    cramped = fit(search, Consistency())
+    assert (kept(cramped), cramped.merit_) == (kept(roomy), roomy.merit_)
+    assert set(cramped.history_["features"]) == set(roomy.history_["features"])
+    if isinstance(search, Annealing):  # it keeps coming back
+        assert cramped.n_evaluations_ > roomy.n_evaluations_
+
+
+@every_search
 def test_a_search_evaluates_its_start_set_first(search):
     assert fit(search, start=["f1", "f4"]).history_["features"][0] == ("f1", "f4")
 

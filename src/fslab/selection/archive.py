@@ -62,7 +62,7 @@ class Archive:
         self._memo = Memo()
 
     def evaluate(self, subsets: Subsets) -> np.ndarray:
-        """The subsets' merits. Those that were evaluated before cost nothing."""
+        """The subsets' merits. Those that are remembered cost nothing."""
         return self._memo(self._evaluate_new, subsets)
 
     def merit_of(self, mask: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""A memo of subsets' merits that keeps up with millions of them."""
+"""A memo of subsets' merits that keeps up with a wide table."""
 
 from collections.abc import Callable
 
@@ -9,9 +9,13 @@ from fslab.data.hashing import find_slot, scramble
 from fslab.data.subsets import Subsets
 from fslab.jit import kernel
 
+#: A memo starts afresh when it would reach this many subsets (34 MB). Only a search of a wide
+#: table gets there, and it seldom comes back to its early subsets.
+CAPACITY = 2**20
+
 
 class Memo:
-    """Calls a function of subsets only on those that it has not been given before."""
+    """Calls a function of subsets only on those that it does not remember."""
 
     def __init__(self) -> None:
         # A hash table from a subset's key to its number, in the order in which subsets came.
@@ -19,6 +23,8 @@ class Memo:
         self._merits, self._count = np.empty(512), 0
 
     def __call__(self, function: Callable[[Subsets], np.ndarray], subsets: Subsets) -> np.ndarray:
+        if self._count + subsets.size >= CAPACITY:
+            self._keys[:], self._count = 0, 0
         if (needed := self._count + subsets.size) > len(self._merits):
             known, self._merits = self._merits, np.empty(1 << needed.bit_length())
             self._merits[: self._count] = known[: self._count]
