@@ -46,6 +46,7 @@ FORMS = {
     "decimal commas": GERMAN,
     "thousands": GERMAN.replace("1200", "1.200").replace("15000", "15 000"),
     "currency": CLEAN.replace("1200.25", '"$1,200.25"'),
+    "full-width digits": CLEAN.replace("-2.125", "－２．１２５"),
     "trailing minus": CLEAN.replace("-2.125", "2.125-"),
     "separator line": "sep=;\n" + GERMAN,
     "titles": "Customers, all of them\n\nExported today\n" + CLEAN,

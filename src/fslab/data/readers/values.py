@@ -37,7 +37,9 @@ def parse_numbers(words: pd.Series) -> np.ndarray:
 def parse_formatted(words: pd.Series, decimal: str) -> np.ndarray:
     """As ``parse_numbers``, with a decimal mark, grouped thousands, currencies and percentages."""
     other = "," if decimal == "." else "."
-    bare = words.str.replace("−", "-").str.replace(_UNIT, "", regex=True)
+    full_width = words.str.contains("[０-９]")
+    bare = words.mask(full_width, words[full_width].str.normalize("NFKC"))
+    bare = bare.str.replace("−", "-").str.replace(_UNIT, "", regex=True)
     bare = bare.str.replace(r"^\(([0-9]+[.,][0-9.,]+)\)$", r"-\1", regex=True)  # accounting
     bare = bare.str.replace(r"^([0-9][0-9.,]*)-$", r"-\1", regex=True)  # SAP
     gap = f"[{other}{_GROUPING}]"
