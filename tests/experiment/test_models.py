@@ -74,6 +74,9 @@ def test_nothing_is_overwritten_unasked(trained):
 def test_a_registered_model_is_served_with_missing_and_nominal_values(trained):
     project, run_id, frame = trained
     assert "models:/labor/1" in project.fslab("register", run_id, "labor").stdout
+    (logged,) = project.client.get_run(run_id).outputs.model_outputs
+    model = project.client.get_logged_model(logged.model_id)
+    assert json.loads(model.tags["mlflow.modelVersions"]) == [{"name": "labor", "version": 1}]
     expected = pd.read_csv(io.StringIO(project.fslab("predict", run_id, "labor.csv").stdout))
     port = free_port()
     project.env["MLFLOW_DISABLE_TELEMETRY"] = "true"

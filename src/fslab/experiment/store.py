@@ -17,6 +17,8 @@ from fslab.experiment.location import Location
 
 #: Marks the runs of a study with the code and shared settings that made them.
 SETUP_TAG = "fslab.setup"
+#: Without it, a model's page in the UI says that it is not registered.
+_VERSIONS_TAG = "mlflow.modelVersions"
 
 
 class Store:
@@ -116,6 +118,9 @@ class Store:
             made = self.client.create_model_version(
                 name, f"models:/{model_id}", run_id, model_id=model_id
             )
+            known = json.loads(self.client.get_logged_model(model_id).tags.get(_VERSIONS_TAG, "[]"))
+            versions = json.dumps([*known, {"name": name, "version": made.version}])
+            self.client.set_logged_model_tags(model_id, {_VERSIONS_TAG: versions})
         return f"models:/{name}/{made.version}"
 
     def read_json(self, run_id: str, name: str) -> Any:
