@@ -16,6 +16,11 @@ def require(condition: object, message: str) -> None:
         raise InputError(message)
 
 
+def require_kind(value: object, kind: type, description: str) -> None:
+    if not isinstance(value, kind):  # an estimator's repr is too slow to make in vain
+        raise InputError(f"{value!r} is not {description}.")
+
+
 def require_count(name: str, value: object, minimum: int = 1, *, optional: bool = False) -> None:
     """Check that a setting is a whole number of at least ``minimum``, or None if optional."""
     if optional and value is None:

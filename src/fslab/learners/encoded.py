@@ -12,7 +12,7 @@ from sklearn.utils import get_tags
 from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
-from fslab.errors import require, require_count
+from fslab.errors import InputError, require_count
 from fslab.learners.base import Learner, Prediction
 from fslab.threads import parallel_map
 
@@ -53,7 +53,8 @@ class Encoded(Learner):
         self.max_rows = max_rows
 
     def _check_params(self) -> None:
-        require(is_classifier(self.estimator), f"{self.estimator!r} is not a classifier.")
+        if not is_classifier(self.estimator):
+            raise InputError(f"{self.estimator!r} is not a classifier.")
         require_count("max_rows", self.max_rows, optional=True)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fslab.data.java_random import as_seed
 from fslab.data.table import Table
-from fslab.errors import require, require_count
+from fslab.errors import require, require_count, require_kind
 from fslab.progress import progress
 from fslab.selection.archive import Archive, BudgetSpent
 from fslab.selection.base import Selector
@@ -100,8 +100,8 @@ class SubsetSelector(Selector):
         return {"history": self.record_.frame(self.schema_.names, _DESCRIBED_SUBSETS)}
 
     def _check_params(self) -> None:
-        require(isinstance(self.evaluator, Evaluator), f"{self.evaluator!r} is not an evaluator.")
-        require(isinstance(self.search, Search), f"{self.search!r} is not a search.")
+        require_kind(self.evaluator, Evaluator, "an evaluator")
+        require_kind(self.search, Search, "a search")
         self.search.check_params()
         require_count("min_features", self.min_features, 0, optional=True)
         for name in ("max_features", "k", "max_evaluations"):

@@ -16,6 +16,8 @@ from fslab.threads import parallel_map, thread_count, using_threads
 
 #: Threads slow down tasks that take fewer seconds than this: they queue for the GIL.
 _MIN_THREADED_TASK = 60e-6
+#: Preparing a fold is such a task, on a table with fewer cells than this.
+_MIN_THREADED_CELLS = 15_000
 #: Fewer subsets than this are not worth a task of their own: they share set-up and SIMD lanes.
 _MIN_SUBSETS_PER_TASK = 8
 
@@ -77,7 +79,8 @@ class InnerCV:
             return thread_time() - began
 
         unprepared = [fold for fold in folds if fold not in self._predictors]
-        parallel_map(self._prepare, unprepared)
+        with using_threads(None if self._table.values.size > _MIN_THREADED_CELLS else 1):
+            parallel_map(self._prepare, unprepared)
         with using_threads(None if threaded else 1):
             seconds = parallel_map(predict, ((at, *p) for p in parts for at in range(len(folds))))
         self._seconds_per_subset = sum(seconds) / len(folds) / len(filled)
