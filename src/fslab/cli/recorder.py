@@ -8,7 +8,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -29,11 +29,13 @@ class Recorder:
     def __init__(self, executor: Executor) -> None:
         self._executor, self.opened = executor, False
 
-    def open(self, jobs: Iterable[Job]) -> None:
+    def open(self, jobs: Sequence[Job]) -> None:
         """Make sure that the store will take these jobs' runs, before any work is spent on them."""
         opening = self._executor.submit(_open, {str(job.settings["experiment"]) for job in jobs})
         self.opened = True
-        import_module("fslab.experiment.packing")  # the wait is about as long as this
+        import_module("fslab.experiment.packing")  # the wait is about as long as these imports
+        if any(job.keeps_model for job in jobs):
+            import_module("skops.io")
         opening.result()
 
     def start(self, job: Job) -> None:

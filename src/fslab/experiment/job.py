@@ -122,6 +122,10 @@ class Job:
         return bool(self.settings["tuning"] and self.space)
 
     @property
+    def keeps_model(self) -> bool:
+        return bool(self.settings["log_model"] or self.settings["register"])
+
+    @property
     def space(self) -> dict[str, Any]:
         """What the selector's and the search's files offer for tuning."""
         selector = self.settings["selector"]

@@ -27,7 +27,6 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
     if isinstance(selector, TunedSelector):
         best, trials = selector.best_params_, selector.record_
         files["best_settings.json"] = json.dumps(best, indent=1) + "\n"
-    wanted = job.settings["log_model"] or job.settings["register"]
     return Record(
         result.metrics,
         {f"best.{name.replace('__', '.')}": str(value) for name, value in best.items()},
@@ -38,7 +37,7 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
         },
         Lineage(dataset.source, dataset.md5, len(dataset.X), dataset.X.size),
         files,
-        _packed(result.model, job.settings["dataset"]) if wanted else None,
+        _packed(result.model, job.settings["dataset"]) if job.keeps_model else None,
         trials,
     )
 

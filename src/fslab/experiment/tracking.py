@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mlflow import entities
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from fslab import __version__
 from fslab.errors import redact
@@ -45,6 +46,7 @@ class TrackedRun:
             self._experiment, started, _tags(job) | {**(tags or {})}, job.name
         )
         self.id: str = run.info.run_id
+        self._artifacts: str = run.info.artifact_uri
         with self._guarded():
             self._client.log_batch(self.id, params=_pairs(entities.Param, self._params))
 
@@ -71,6 +73,13 @@ class TrackedRun:
             self.end(Failure.of(error) if isinstance(error, Exception) else None)
             raise
 
+    @contextmanager
+    def _uploading(self, uri: str) -> Iterator[Path]:
+        """A folder to fill with artifacts. The client would first read the run to learn its URI."""
+        with TemporaryDirectory() as folder:
+            yield Path(folder)
+            get_artifact_repository(uri, self._client.tracking_uri).log_artifacts(folder)
+
     def _log(self, record: Record) -> None:
         client, store, tags = self._client, self._store, dict(record.tags)
         if record.trials:
@@ -79,10 +88,9 @@ class TrackedRun:
             tags["fslab.optuna_study"] = study = f"{self._job.name} {self.id}"
             with store.lock():
                 save(record.trials, store.location.optuna_storage, study)
-        with TemporaryDirectory() as folder:  # first, since MLflow reads the whole run to do it
+        with self._uploading(self._artifacts) as folder:
             for name, text in record.files.items():
-                Path(folder, name).write_bytes(text.encode())
-            client.log_artifacts(self.id, folder)
+                (folder / name).write_bytes(text.encode())
         model_id = record.model and self._log_model(record.model, self._params | record.params)
         now = int(1000 * time.time())
         client.log_batch(
@@ -102,16 +110,15 @@ class TrackedRun:
         logged = client.create_logged_model(self._experiment, "model", self.id, _source(), params)
         model_id: str = logged.model_id
         client.log_outputs(self.id, [entities.LoggedModelOutput(model_id, step=0)])
-        with TemporaryDirectory() as folder:
+        with self._uploading(logged.artifact_location) as folder:
             write_model(
-                Path(folder),
+                folder,
                 model,
                 artifact_path=logged.artifact_location,
                 run_id=self.id,
                 model_id=model_id,
                 model_uuid=model_id,
             )
-            client.log_model_artifacts(model_id, folder)
         client.finalize_logged_model(model_id, "READY")
         return model_id
 
