@@ -122,6 +122,14 @@ def test_pca_keeps_as_many_components_as_weka(name, count):
     np.testing.assert_array_equal(pca.transform(X), pca.reduce(table_of(name))[0].values.T)
 
 
+def test_too_many_loadings_are_cut_to_the_inputs_with_the_largest(monkeypatch):
+    pca = PCA().fit(*load("vote"))
+    whole = pca.describe()["loadings"]
+    monkeypatch.setattr("fslab.selection.pca._DESCRIBED_LOADINGS", 3 * len(whole))
+    largest = whole.iloc[:, 2:].abs().max().nlargest(3).index
+    assert pca.describe()["loadings"].equals(whole.drop(columns=whole.columns[2:].drop(largest)))
+
+
 def test_pca_of_a_wide_table_is_its_svd():
     X = np.random.default_rng(0).normal(size=(12, 40))
     u, s, _ = np.linalg.svd((X - X.mean(axis=0)) / X.std(axis=0, ddof=1))

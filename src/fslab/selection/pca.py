@@ -14,6 +14,8 @@ from fslab.data.table import INDEX, Table
 from fslab.errors import require
 from fslab.selection.base import Reducer
 
+#: A run's record has room for this many loadings (20 MB), of the inputs with the largest ones.
+_DESCRIBED_LOADINGS = 10**6
 #: Shares of the variance, and loadings, that differ by less than this differ by rounding alone.
 _TIE = 1e-10
 
@@ -88,9 +90,14 @@ class PCA(Reducer):
 
     def describe(self) -> dict[str, pd.DataFrame]:
         names, levels = self.schema_.names, self.schema_.levels
+        largest = np.abs(self.components_).max(axis=0, initial=0)
+        room = _DESCRIBED_LOADINGS // max(len(self.components_), 1)
+        shown = np.sort(np.argsort(-largest, kind="stable")[:room])
         inputs = [
             str(names[j]) if level < 0 else f"{names[j]}={levels[j][level]}"
-            for j, level in zip(self.encoding_.source, self.encoding_.level, strict=True)
+            for j, level in zip(
+                self.encoding_.source[shown], self.encoding_.level[shown], strict=True
+            )
         ]
         components = pd.DataFrame(
             {
@@ -98,7 +105,7 @@ class PCA(Reducer):
                 "explained_variance": self.explained_variance_ratio_,
             }
         )
-        loadings = pd.DataFrame(self.components_, columns=inputs)
+        loadings = pd.DataFrame(self.components_[:, shown], columns=inputs)
         return {"loadings": pd.concat([components, loadings], axis=1)}
 
 
