@@ -51,12 +51,12 @@ def fslab(*arguments: str, **options) -> float:
 
 def tracking() -> float:
     """The median time to log one finished run of naive Bayes, model included."""
-    from fslab.experiment import config
-    from fslab.experiment.build import build_dataset
-    from fslab.experiment.packing import pack
-    from fslab.experiment.run import run
-    from fslab.experiment.store import Store
-    from fslab.experiment.tracking import TrackedRun
+    from fslab.experiment.config import compose as config
+    from fslab.experiment.config.build import build_dataset
+    from fslab.experiment.running.packing import pack
+    from fslab.experiment.running.run import run
+    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.tracking import TrackedRun
 
     job, times = config.compose([]), []
     result = run(job, dataset := build_dataset(job))

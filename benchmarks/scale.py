@@ -23,8 +23,8 @@ from benchmarks.commands import FSLAB
 from benchmarks.shapes import SHAPES, Shape, methods
 from benchmarks.timing import publish
 from fslab.errors import InputError
-from fslab.experiment import config
-from fslab.experiment.build import build_learner, build_selector
+from fslab.experiment.config import compose as config
+from fslab.experiment.config.build import build_learner, build_selector
 
 #: The share of its rows that a learner predicts after its fit, as in one fold of ten.
 PREDICTED = 0.1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from fslab.data.synthetic import make_dataset
-from fslab.experiment import config
+from fslab.experiment.config import compose as config
 
 
 class Shape(NamedTuple):

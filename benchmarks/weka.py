@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import Timed
-from fslab.data.writing import write_table
+from fslab.data.io.writing import write_table
 
 CLASSIFIERS = {
     "nb": "weka.classifiers.bayes.NaiveBayes",

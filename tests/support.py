@@ -12,8 +12,8 @@ from sklearn.base import clone
 from fslab.data import Table, builtin_names, load
 from fslab.data.folds import partitions
 from fslab.data.subsets import Subsets
+from fslab.kernels.threads import parallel_map
 from fslab.learners.base import Learner
-from fslab.threads import parallel_map
 
 NAMES = builtin_names()
 

@@ -19,12 +19,12 @@ from fslab import learners, selection, tuning
 from fslab.data import Table
 from fslab.data.estimator import TableEstimator
 from fslab.errors import InputError
-from fslab.experiment.trust import distrusted
+from fslab.experiment.store.trust import distrusted
+from fslab.kernels.threads import using_threads
 from fslab.learners import NaiveBayes
 from fslab.selection import CFS, Consistency, Forward, FuzzyRough, RankSelector, Wrapper
 from fslab.selection.base import Selector
 from fslab.selection.scores import score_names
-from fslab.threads import using_threads
 from tests.support import random_frame
 
 QUICK_WRAPPER = Wrapper(NaiveBayes(), cv=3, max_repeats=1)

@@ -6,7 +6,7 @@ import sys
 
 import yaml
 
-from tests.commands import ROOT, Project, artifact
+from tests.commands import ROOT, artifact
 
 
 def test_a_wheel_runs_outside_the_checkout(project):
@@ -15,7 +15,7 @@ def test_a_wheel_runs_outside_the_checkout(project):
     shutil.unpack_archive(next(project.path.glob("dist/*.whl")), project.path / "site", "zip")
     project.env["PYTHONPATH"] = str(project.path / "site")
     where = project.call(
-        sys.executable, "-c", "from fslab.experiment.config import CONF; print(CONF)"
+        sys.executable, "-c", "from fslab.experiment.config.compose import CONF; print(CONF)"
     )
     assert where.stdout.strip() == str(project.path / "site/fslab/conf")
     project.fslab("run", "-m", "dataset=iris,vote", "selector=none", "learner=zeror")
@@ -66,23 +66,6 @@ def test_dvc_reproduces_a_fresh_clone(project):
     assert "Running stage" not in project.call("dvc", "repro", "grid").stdout
     project.call("dvc", "repro", "-f", "grid")
     assert "iris/cfs/nb" in [run.info.run_name for run in project.runs()]
-
-
-def test_a_cached_kernel_follows_a_change_in_another_file(tmp_path):
-    package = tmp_path / "fslab"
-    package.mkdir()
-    shutil.copy(ROOT / "src/fslab/jit.py", package)
-    (package / "__init__.py").touch()
-    header = "from fslab.jit import kernel\n"
-    (package / "outer.py").write_text(
-        f"{header}from fslab.inner import g\n@kernel\ndef f(): return g()"
-    )
-    script = "from fslab.outer import f; print(f(), sum(f.stats.cache_hits.values()))"
-    said = []
-    for value in (1, 1, 22):
-        (package / "inner.py").write_text(f"{header}@kernel\ndef g(): return {value}")
-        said.append(Project(tmp_path).call(sys.executable, "-c", script).stdout.strip())
-    assert said == ["1 0", "1 1", "22 0"]
 
 
 def test_the_library_imports_without_the_platform(project):

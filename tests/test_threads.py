@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from fslab.threads import map_blocks, parallel_map, thread_count, using_threads
+from fslab.kernels.threads import map_blocks, parallel_map, thread_count, using_threads
 
 
 def test_results_keep_their_order_and_inner_loops_are_serial():

@@ -10,7 +10,7 @@ from time import perf_counter
 from numba.core import event
 from tqdm import tqdm
 
-from fslab.threads import thread_count
+from fslab.kernels.threads import thread_count
 
 #: Work that ends sooner than this many seconds draws nothing.
 DELAY = 1.0

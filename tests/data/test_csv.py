@@ -11,7 +11,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from fslab.data import read_table
-from fslab.data.readers import delimited, files
+from fslab.data.io.readers import delimited, files
 from fslab.errors import InputError
 
 CLEAN = """größe,income,city,joined,left

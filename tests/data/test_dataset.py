@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 from fslab.data import Table, builtin_names, load, read_dataset
-from fslab.data.sources import builtin_index
+from fslab.data.io.sources import builtin_index
 from fslab.errors import InputError
 from fslab.paths import builtin_path
 

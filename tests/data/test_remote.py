@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from fslab.data import fetch_openml_dataset, read_dataset
-from fslab.data.readers import remote
+from fslab.data.io.readers import remote
 from fslab.errors import InputError, public
 
 ARFF = b"@attribute n real\n@attribute y {a,b}\n@attribute x real\n@data\n1,a,5\n2,b,6\n"

@@ -5,7 +5,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from fslab.data import read_table, write_table
-from fslab.data.writing import csv_text
+from fslab.data.io.writing import csv_text
 from fslab.errors import InputError
 
 FRAME = pd.DataFrame(

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fslab.experiment import config
-from fslab.experiment.build import build_dataset
-from fslab.experiment.cells import Study
-from fslab.experiment.run import run
+from fslab.experiment.config import compose as config
+from fslab.experiment.config.build import build_dataset
+from fslab.experiment.running.run import run
+from fslab.experiment.studies.cells import Study
 
 compose = config.Composer()
 

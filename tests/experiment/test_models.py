@@ -16,7 +16,7 @@ import yaml
 from mlflow.models import Model
 
 from fslab.data import load
-from fslab.experiment.trust import distrusted
+from fslab.experiment.store.trust import distrusted
 from tests.commands import ROOT, Project, free_port, listening, wait_for
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -152,7 +152,7 @@ def test_only_classes_that_fslab_defines_count_as_its_own():
         "fslab.learners.encoded.Pipeline",
         "fslab.learners.encoded.clone",
         "fslab.data.nothing.X",
-        "fslab.experiment.store.Store",
+        "fslab.experiment.store.store.Store",
         "os.system",
     ]
     assert list(distrusted([*names, "fslab.learners.zeror.ZeroR"])) == names

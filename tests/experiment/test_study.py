@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 import pandas as pd
 
-from fslab.experiment import config
-from fslab.experiment.build import build_dataset
-from fslab.experiment.cells import Study
-from fslab.experiment.papers import comparison, findings
-from fslab.experiment.run import run
+from fslab.experiment.config import compose as config
+from fslab.experiment.config.build import build_dataset
+from fslab.experiment.running.run import run
+from fslab.experiment.studies.cells import Study
+from fslab.experiment.studies.papers import comparison, findings
 from tests.commands import FSLAB, free_port, kill_tree, listening, wait_for
 
 GRID = """

@@ -7,12 +7,12 @@ import pytest
 
 from fslab.data import Table, load
 from fslab.errors import InputError
+from fslab.kernels.threads import using_threads
 from fslab.learners import BFTree
 from fslab.learners.bftree.growing import best_first, grow
 from fslab.learners.bftree.pruning import error_curve, pruned_tree
 from fslab.learners.bftree.splitting import NEGLIGIBLE, scratch_for
 from fslab.learners.trees.tree import tree_votes
-from fslab.threads import using_threads
 from tests.support import accuracy_lead, assert_fast_path_is_exact, random_frame
 
 

@@ -59,7 +59,7 @@ def test_the_unit_of_a_column_does_not_matter(scale):
 def test_threads_do_not_change_the_tree(name, monkeypatch):
     alone = C45(n_jobs=1).fit(*load(name)).model_
     monkeypatch.setattr(c45, "MIN_PARALLEL_STEPS", 300)
-    monkeypatch.setattr("fslab.threads.MIN_PARALLEL_STEPS", 300)
+    monkeypatch.setattr("fslab.kernels.threads.MIN_PARALLEL_STEPS", 300)
     np.testing.assert_equal(C45(n_jobs=3).fit(*load(name)).model_, alone)
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from fslab.data import Table, load
-from fslab.data.java_random import generator
 from fslab.errors import InputError
+from fslab.kernels.java_random import generator
 from fslab.learners import RIPPER
 from fslab.learners.ripper.conditions import Scratch, best_condition
 from fslab.learners.ripper.description import Task, exception_bits, rule_bits

@@ -11,8 +11,8 @@ from fslab.cli import main
 from fslab.data import load
 from fslab.data.dataset import read_dataset
 from fslab.data.synthetic import make_dataset
-from fslab.experiment import config
-from fslab.experiment.store import Store
+from fslab.experiment.config import compose as config
+from fslab.experiment.store.store import Store
 from fslab.meta import verify as verifying
 from fslab.meta.harvest import harvest
 from fslab.meta.holdout import hold_out

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fslab.errors import InputError
-from fslab.experiment.cells import Study
+from fslab.experiment.studies.cells import Study
 from fslab.meta.advice import Adviser
 from fslab.meta.features import NAMES
 from fslab.meta.knowledge_base import SHIPPED, KnowledgeBase

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import friedmanchisquare, wilcoxon
 
 from fslab.errors import InputError
-from fslab.experiment.cells import Study
+from fslab.experiment.studies.cells import Study
 from fslab.report.build import ANSWERS, PAGE, PICTURE, read_chapters, report_files
 from fslab.report.content import Figure, Table
 from tests.report.runs import Artifacts, blocks, prose, report, run

@@ -5,8 +5,8 @@ from scipy.stats import chi2_contingency
 
 from fslab.data import load
 from fslab.errors import InputError
-from fslab.selection.association import _shuffled_moments
 from fslab.selection.ranking import RankSelector
+from fslab.selection.statistics.association import _shuffled_moments
 from tests.support import NAMES, table_of, weka
 
 SCORES = ["ig", "gr", "su", "chi2"]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from fslab.data.table import Table
+from fslab.kernels.threads import using_threads
 from fslab.selection.ranking import RankSelector
 from fslab.selection.scores.relief import relief
 from fslab.selection.scores.relieff import FULL_ROWS, relieff
-from fslab.threads import using_threads
 from tests.support import NAMES, random_frame, table_of, weka
 
 

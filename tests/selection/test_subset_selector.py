@@ -98,7 +98,7 @@ def test_a_budget_returns_the_best_so_far(search):
 @every_search
 def test_a_full_memo_costs_evaluations_but_changes_no_result(search, monkeypatch):
     roomy = fit(search, Consistency())
-    monkeypatch.setattr("fslab.selection.memo.CAPACITY", 10)
+    monkeypatch.setattr("fslab.selection.engine.memo.CAPACITY", 10)
     cramped = fit(search, Consistency())
     assert (kept(cramped), cramped.merit_) == (kept(roomy), roomy.merit_)
     assert set(cramped.history_["features"]) == set(roomy.history_["features"])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fslab.cli.console import print_table, printable
 from fslab.errors import redact
-from fslab.experiment.job import Job, last_of_each
+from fslab.experiment.config.job import Job, last_of_each
 from fslab.meta.advice import Advice
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 from fslab.cli.recorder import Recorder
-from fslab.experiment.job import Job
-from fslab.experiment.record import Failure, Record
+from fslab.experiment.config.job import Job
+from fslab.experiment.running.record import Failure, Record
 
 log = logging.getLogger("fslab")
 
@@ -47,8 +47,8 @@ def carry_out(jobs: Sequence[Job], recorder: Recorder, reports: list[Report]) ->
 
 
 def _attempt(job: Job) -> tuple[Record, Report]:
-    from fslab.experiment.packing import pack
-    from fslab.experiment.run import run
+    from fslab.experiment.running.packing import pack
+    from fslab.experiment.running.run import run
 
     dataset, shared = _read(json.dumps(job.settings["dataset"]))
     log.info(f"{job.table}: {dataset.summary()}")
@@ -81,6 +81,6 @@ def _complain(job: Job, failure: Failure) -> None:
 @lru_cache(maxsize=1)
 def _read(settings: str) -> tuple[Any, dict[str, Any]]:
     """The dataset, and a place for the work that a sweep's jobs on it share."""
-    from fslab.experiment.build import instantiate
+    from fslab.experiment.config.build import instantiate
 
     return instantiate(json.loads(settings)), {}

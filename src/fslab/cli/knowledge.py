@@ -31,7 +31,7 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from fslab.experiment.store import Store
+    from fslab.experiment.store.store import Store
     from fslab.meta.assessment import Assessment
     from fslab.meta.harvest import STUDY, harvest, missing_cells
     from fslab.meta.knowledge_base import SHIPPED
@@ -62,7 +62,7 @@ def _build(args: argparse.Namespace) -> None:
 def _add(args: argparse.Namespace) -> None:
     import pandas as pd
 
-    from fslab.experiment.store import Store
+    from fslab.experiment.store.store import Store
     from fslab.meta.harvest import harvest
     from fslab.meta.knowledge_base import OWN, KnowledgeBase
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from fslab.cli import parser_for
-from fslab.experiment import config
+from fslab.experiment.config import compose as config
 from fslab.paths import builtin_names
 
 _GROUPS = {

@@ -14,11 +14,11 @@ def apply_model(command: str, argv: Sequence[str], compute: Callable[[Any, Any],
 
     import pandas as pd
 
-    from fslab.data.loading import read_table
-    from fslab.data.writing import check_destination, write_table
-    from fslab.experiment.models import load_model
-    from fslab.experiment.packing import needed_columns
-    from fslab.experiment.store import Store
+    from fslab.data.io.loading import read_table
+    from fslab.data.io.writing import check_destination, write_table
+    from fslab.experiment.running.packing import needed_columns
+    from fslab.experiment.store.models import load_model
+    from fslab.experiment.store.store import Store
 
     if args.output:
         check_destination(args.output, overwrite=args.force)

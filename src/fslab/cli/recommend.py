@@ -8,8 +8,8 @@ from math import inf
 
 from fslab.cli import parser_for
 from fslab.errors import require, require_count
-from fslab.experiment import config
-from fslab.experiment.job import Job, key_of, last_of_each
+from fslab.experiment.config import compose as config
+from fslab.experiment.config.job import Job, key_of, last_of_each
 from fslab.paths import builtin_names
 
 log = logging.getLogger("fslab")
@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> None:
     common = _overrides(args)
 
     from fslab.cli.advice import print_advice
-    from fslab.experiment.build import build_dataset
+    from fslab.experiment.config.build import build_dataset
     from fslab.meta.advice import Adviser
     from fslab.meta.aims import candidates
     from fslab.meta.features import meta_features
@@ -47,7 +47,7 @@ def main(argv: Sequence[str]) -> None:
     advice, novelties, verification = adviser.advise(args.top), adviser.novelties(), None
 
     if args.verify:
-        from fslab.experiment.store import Store
+        from fslab.experiment.store.store import Store
         from fslab.meta.verify import verify
 
         jobs = {

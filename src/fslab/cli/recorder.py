@@ -17,8 +17,8 @@ from typing import Any
 
 from fslab.cli import prepare_process
 from fslab.errors import InputError, explain
-from fslab.experiment.job import Job
-from fslab.experiment.record import Failure, Record
+from fslab.experiment.config.job import Job
+from fslab.experiment.running.record import Failure, Record
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
@@ -33,7 +33,9 @@ class Recorder:
         """Make sure that the store will take these jobs' runs, before any work is spent on them."""
         opening = self._executor.submit(_open, {str(job.settings["experiment"]) for job in jobs})
         self.opened = True
-        import_module("fslab.experiment.packing")  # the wait is about as long as these imports
+        import_module(
+            "fslab.experiment.running.packing"
+        )  # the wait is about as long as these imports
         if any(job.keeps_model for job in jobs):
             import_module("skops.io")
         opening.result()
@@ -95,12 +97,12 @@ def _prepare() -> None:
 
     threading.Thread(target=follow_parent, daemon=True).start()
     prepare_process()
-    import_module("fslab.experiment.tracking")
+    import_module("fslab.experiment.store.tracking")
 
 
 @cache
 def _store() -> Any:
-    from fslab.experiment.store import Store
+    from fslab.experiment.store.store import Store
 
     return Store(create=True)
 
@@ -114,7 +116,7 @@ def _open(experiments: set[str]) -> None:
 
 
 def _start(job: Job) -> None:
-    from fslab.experiment.tracking import TrackedRun
+    from fslab.experiment.store.tracking import TrackedRun
 
     global _current
     try:

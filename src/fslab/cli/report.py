@@ -21,7 +21,7 @@ def main(argv: Sequence[str]) -> None:
     args = parser.parse_intermixed_args(argv)
     require_count("--detail", args.detail, 0)
 
-    from fslab.experiment.store import Store
+    from fslab.experiment.store.store import Store
     from fslab.report.build import PAGE, read_chapters, report_files
     from fslab.report.folder import Folder
 

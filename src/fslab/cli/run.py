@@ -16,9 +16,9 @@ from omegaconf import OmegaConf
 from fslab.cli.console import start_logging
 from fslab.cli.job import Report, carry_out
 from fslab.cli.recorder import recorder_process, recorder_thread
-from fslab.experiment import config
-from fslab.experiment.job import Job
-from fslab.experiment.location import Location
+from fslab.experiment.config import compose as config
+from fslab.experiment.config.job import Job
+from fslab.experiment.store.location import Location
 
 _HELP = """\
 usage: fslab run [-m] [KEY=VALUE ...]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from fslab.cli import parser_for
 from fslab.errors import InputError, redact
-from fslab.experiment import config
-from fslab.experiment.cells import PROFILES, Study
+from fslab.experiment.config import compose as config
+from fslab.experiment.studies.cells import PROFILES, Study
 
 #: Seconds to wait for a scheduler, and for its first worker.
 _CLUSTER_PATIENCE = 10
@@ -26,8 +26,8 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_intermixed_args(argv)
     study, overrides = Study(args.name), config.checked(args.overrides)
 
-    from fslab.experiment.store import Store
-    from fslab.experiment.study import StudyRunner
+    from fslab.experiment.store.store import Store
+    from fslab.experiment.studies.study import StudyRunner
     from fslab.report.study_files import write_study_files
 
     warnings.filterwarnings("ignore", module="joblib.parallel")  # about tasks that Ctrl-C cancels

@@ -8,8 +8,8 @@ import numpy as np
 from fslab.cli.console import print_table, printable
 from fslab.errors import redact
 from fslab.evaluation.significance import holm, verdict
-from fslab.experiment.job import GROUPS, Job
-from fslab.experiment.location import Location
+from fslab.experiment.config.job import GROUPS, Job
+from fslab.experiment.store.location import Location
 
 #: Metrics that are shares, and so read best in percent.
 _SHARES = ("accuracy", "balanced_accuracy")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from fslab.cli import parser_for
 from fslab.errors import redact, require
-from fslab.experiment.location import Location
+from fslab.experiment.store.location import Location
 
 _HOST = "127.0.0.1"
 
@@ -22,7 +22,7 @@ def main(argv: Sequence[str]) -> None:
     with socket.socket() as probe:
         require(probe.connect_ex((_HOST, port)), f"Port {port} is in use. Choose one with --port.")
 
-    from fslab.experiment.store import Store
+    from fslab.experiment.store.store import Store
 
     Store(create=True)
     address = f"http://{_HOST}:{port}/#/experiments?workflowType=machine_learning"

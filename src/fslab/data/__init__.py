@@ -2,10 +2,10 @@
 
 from fslab.data.dataset import Dataset, fetch_openml_dataset, read_dataset
 from fslab.data.folds import WekaKFold
-from fslab.data.loading import load, read_table
+from fslab.data.io.loading import load, read_table
+from fslab.data.io.writing import write_table
 from fslab.data.synthetic import make_dataset
 from fslab.data.table import Table
-from fslab.data.writing import write_table
 from fslab.paths import builtin_names
 
 __all__ = [

@@ -8,15 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from fslab.data.readers.base import NOMINAL, NUMERIC, Options, as_names
-from fslab.data.readers.formats import read_file
-from fslab.data.readers.remote import describe_openml, digest, download
+from fslab.data.io.readers.base import NOMINAL, NUMERIC, Options, as_names
+from fslab.data.io.readers.formats import read_file
+from fslab.data.io.readers.remote import describe_openml, digest, download
+from fslab.data.io.screening import ROW_ID, screen
+from fslab.data.io.sources import Source, locate
+from fslab.data.io.summary import count, describe, listing
+from fslab.data.io.tidying import append_rows, as_classes, as_numbers
 from fslab.data.sampling import stratified_rows
-from fslab.data.screening import ROW_ID, screen
-from fslab.data.sources import Source, locate
-from fslab.data.summary import count, describe, listing
 from fslab.data.table import Table
-from fslab.data.tidying import append_rows, as_classes, as_numbers
 from fslab.errors import public, require, require_count, unknown
 
 #: This many distinct labels can be classes however few the rows are.

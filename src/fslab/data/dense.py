@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from fslab.data.table import INDEX, Table
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 
 #: A nominal column gives indicators for at most this many values, the commonest in training.
 MAX_INDICATORS = 100

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64
 
-from fslab.data.entropy import term, total_entropy, whole_terms
 from fslab.data.table import INDEX, Arrays, Table
-from fslab.jit import kernel
-from fslab.threads import map_blocks
+from fslab.kernels.entropy import term, total_entropy, whole_terms
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 
 #: Entropies, in bits a row, that differ by less than this differ by rounding alone.
 _TIE = 1e-12

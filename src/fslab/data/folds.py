@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
-from fslab.data.java_random import generator, shuffle
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
-from fslab.jit import kernel
+from fslab.kernels.java_random import generator, shuffle
+from fslab.kernels.jit import kernel
 
 
 class Fold(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fslab.data.java_random import as_seed
+from fslab.kernels.java_random import as_seed
 
 
 def stratified_rows(y: np.ndarray, size: int, random_state: Any = 1) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import INDEX
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 
 
 class Subsets(NamedTuple):

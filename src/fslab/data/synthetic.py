@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.dataset import Dataset
-from fslab.data.readers.base import assemble, check_size
-from fslab.data.readers.cells import nominal_type
+from fslab.data.io.readers.base import assemble, check_size
+from fslab.data.io.readers.cells import nominal_type
 from fslab.errors import require, require_count, unknown
 
 #: The relevant columns, of shape (columns, rows), and the class codes.

@@ -11,8 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from fslab.data.schema import Schema
 from fslab.errors import require
-from fslab.jit import kernel
-from fslab.threads import map_blocks
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 
 #: The type of every array of row numbers, column numbers or class codes.
 INDEX = np.int32

@@ -11,12 +11,12 @@ from sklearn.pipeline import Pipeline
 from fslab.data.folds import Fold, partitions
 from fslab.data.table import Table
 from fslab.errors import require_count, unknown
+from fslab.kernels.threads import parallel_map
 from fslab.learners.base import Prediction
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Metric
 from fslab.progress import progress
 from fslab.selection.base import Reducer
-from fslab.threads import parallel_map
 
 T = TypeVar("T")
 

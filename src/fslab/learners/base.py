@@ -13,8 +13,8 @@ from fslab.data.estimator import TableEstimator
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
-from fslab.jit import kernel
-from fslab.threads import using_threads
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import using_threads
 
 #: The label of a row whose probabilities are all zero. Evaluation counts it as wrong.
 UNCLASSIFIED = -1

@@ -13,8 +13,8 @@ from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
 from fslab.errors import InputError, require_count
+from fslab.kernels.threads import parallel_map
 from fslab.learners.base import Learner, Prediction
-from fslab.threads import parallel_map
 
 #: Rows are predicted in blocks of one size, so that no digit depends on the number of threads.
 _BLOCK_ROWS = 2**14

@@ -9,11 +9,11 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from fslab.data.dense import DenseEncoding
-from fslab.data.java_random import as_seed
 from fslab.data.table import INDEX, Table
 from fslab.errors import InputError, require_count
+from fslab.kernels.java_random import as_seed
+from fslab.kernels.threads import map_blocks
 from fslab.learners.base import Prediction, WeightedLearner
-from fslab.threads import map_blocks
 
 #: Roughly the elementary steps that one row costs one tree, to grow and to predict.
 GROWING_STEPS, PREDICTING_STEPS = 200, 30

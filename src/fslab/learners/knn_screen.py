@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 
 #: One product is of this many test rows by training rows, and stays in the processor's cache.
 BATCH, TILE = 64, 1024

@@ -9,10 +9,10 @@ from sklearn.utils import Tags
 
 from fslab.data.table import INDEX, Arrays, Table, membership, sorted_known
 from fslab.errors import require_count
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 from fslab.learners.base import WeightedLearner, most_voted
 from fslab.learners.readable import ReadableLearner, Rule
-from fslab.threads import map_blocks
 
 #: Holte's least number of majority rows in an interval.
 MIN_BUCKET = 6

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from fslab.data.writing import write_table
+from fslab.data.io.writing import write_table
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.paper import BANDS, MetaLearner, meta_learner
 from fslab.meta.regret import BEST_OF_FIVE, FIRST, SINGLE_BEST, regret_table

@@ -18,7 +18,7 @@ from fslab.data.table import Table
 from fslab.evaluation import protocol
 from fslab.learners import C45, KNN, Encoded, NaiveBayes, RandomForest
 from fslab.selection import CFS, Forward, SubsetSelector
-from fslab.selection.association import associate
+from fslab.selection.statistics.association import associate
 
 #: Shilbayeh and Vadera's six.
 PAPER = ("classes", "rows", "attributes", "class_entropy", "class_skew", "conditional_entropy")

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.dataset import Dataset
-from fslab.data.sources import builtin_index
+from fslab.data.io.sources import builtin_index
 from fslab.errors import InputError, explain, redact, require
-from fslab.experiment import config
-from fslab.experiment.build import instantiate
-from fslab.experiment.cells import Study
-from fslab.experiment.fingerprint import digest
-from fslab.experiment.job import Job, flatten, key_of, last_of_each
+from fslab.experiment.config import compose as config
+from fslab.experiment.config.build import instantiate
+from fslab.experiment.config.job import Job, flatten, key_of, last_of_each
+from fslab.experiment.studies.cells import Study
+from fslab.experiment.studies.fingerprint import digest
 from fslab.meta.features import meta_features
 from fslab.meta.holdout import TAG, TRIAL, WINNER, hold_out, without_test
 from fslab.meta.knowledge_base import KnowledgeBase

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fslab.data.writing import write_table
+from fslab.data.io.writing import write_table
 from fslab.errors import InputError, explain, require
 from fslab.meta import features
 from fslab.meta.plan import Plan

@@ -8,11 +8,11 @@ from time import monotonic
 from joblib.externals.loky import ProcessPoolExecutor
 
 from fslab.data.dataset import Dataset
-from fslab.experiment.job import Job
-from fslab.experiment.record import Failure, Record
-from fslab.experiment.store import Store
-from fslab.experiment.tracking import TrackedRun
-from fslab.experiment.worker import Outcome, Task, compute_cells
+from fslab.experiment.config.job import Job
+from fslab.experiment.running.record import Failure, Record
+from fslab.experiment.running.worker import Outcome, Task, compute_cells
+from fslab.experiment.store.store import Store
+from fslab.experiment.store.tracking import TrackedRun
 from fslab.meta.aims import frugality
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
 from fslab.meta.plan import Plan

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from fslab.data.summary import count
+from fslab.data.io.summary import count
 from fslab.evaluation.significance import ALPHA
 from fslab.report.results import ALL_FEATURES, Results
 from fslab.report.standings import Standings

@@ -7,7 +7,7 @@ from itertools import count
 import pandas as pd
 
 from fslab.errors import require, unknown
-from fslab.experiment.store import Store
+from fslab.experiment.store.store import Store
 from fslab.progress import progress
 from fslab.report.content import Block, Section, Table
 from fslab.report.experiment import Chapter, chapter

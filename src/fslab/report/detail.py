@@ -6,7 +6,7 @@ from math import ceil
 import pandas as pd
 from mlflow.exceptions import MlflowException
 
-from fslab.experiment.store import Store
+from fslab.experiment.store.store import Store
 from fslab.report.charts import kept_chart, margin_charts
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.results import ALL_FEATURES, Scale, best_first

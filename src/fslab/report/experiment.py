@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from fslab.data.summary import count
-from fslab.experiment.papers import comparison
-from fslab.experiment.store import Store
+from fslab.data.io.summary import count
+from fslab.experiment.store.store import Store
+from fslab.experiment.studies.papers import comparison
 from fslab.report import papers
 from fslab.report.answer import answer, answer_row
 from fslab.report.charts import kept_chart, margin_charts, time_chart

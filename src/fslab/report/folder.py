@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from fslab.data.writing import write_table
+from fslab.data.io.writing import write_table
 from fslab.errors import InputError, require
 from fslab.report.drawing import MARK
 

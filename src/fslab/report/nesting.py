@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from fslab.data.summary import count
+from fslab.data.io.summary import count
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.drawing import BLUE, FAINT, GREY, INK, ORANGE, figure, label, png
 

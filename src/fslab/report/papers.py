@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from fslab.data.summary import count
-from fslab.experiment import config
-from fslab.experiment.cells import Study
-from fslab.experiment.papers import TOLERANCE, findings
+from fslab.data.io.summary import count
+from fslab.experiment.config import compose as config
+from fslab.experiment.studies.cells import Study
+from fslab.experiment.studies.papers import TOLERANCE, findings
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.results import ALL_FEATURES
 
@@ -57,7 +57,7 @@ def as_published(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_gains(comparison: pd.DataFrame) -> pd.DataFrame:
-    """`fslab.experiment.papers.comparison`, with each figure's method and gains."""
+    """`fslab.experiment.studies.papers.comparison`, with each figure's method and gains."""
     selects = comparison["selector"] != "none"
     return comparison.assign(
         published_features=pd.to_numeric(comparison["published_features"], "coerce"),

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.stats import friedmanchisquare
 
-from fslab.data.summary import count
+from fslab.data.io.summary import count
 from fslab.evaluation.significance import ALPHA, holm
 from fslab.report.answer import p_text
 from fslab.report.content import Block, Figure, Paragraph, Section, Table

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from fslab.data.writing import write_table
-from fslab.experiment.cells import Study
-from fslab.experiment.papers import comparison, findings
+from fslab.data.io.writing import write_table
+from fslab.experiment.studies.cells import Study
+from fslab.experiment.studies.papers import comparison, findings
 
 _LABELS = {"tag.table": "dataset", "tag.method": "selector", "tag.learner": "learner"}
 _MEASURES = ["accuracy", "baseline_accuracy", "gain", "n_features", "n_selected", "n_selected_mean"]

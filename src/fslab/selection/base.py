@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from fslab.data.estimator import TableEstimator
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
-from fslab.threads import using_threads
+from fslab.kernels.threads import using_threads
 
 
 class Reducer(TransformerMixin, TableEstimator, ABC):

@@ -13,12 +13,12 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from fslab.data.dense import DenseEncoding
-from fslab.data.java_random import as_seed
 from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
+from fslab.kernels.java_random import as_seed
+from fslab.kernels.threads import thread_count
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import LEVEL, Scores
-from fslab.threads import thread_count
 
 #: Taller tables are sampled down to this many rows.
 MAX_ROWS = 100_000

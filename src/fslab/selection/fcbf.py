@@ -4,11 +4,11 @@ import numpy as np
 
 from fslab.data.discretize import Binned, discretize
 from fslab.data.table import Table
-from fslab.jit import kernel
-from fslab.selection.association import associate
-from fslab.selection.contingency import uncertainty_between
+from fslab.kernels.jit import kernel
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import Scores
+from fslab.selection.statistics.association import associate
+from fslab.selection.statistics.contingency import uncertainty_between
 
 #: Uncertainties that differ by less than this differ by rounding alone.
 _TIE = 1e-10

@@ -10,7 +10,7 @@ from fslab.data.discretize import Binned, discretize
 from fslab.data.table import Table
 from fslab.errors import require
 from fslab.selection.base import Selector
-from fslab.selection.conditional import information_given, refine
+from fslab.selection.statistics.conditional import information_given, refine
 
 #: A test of independence is trusted only with this many rows to each degree of freedom.
 _ROWS_PER_FREEDOM = 5

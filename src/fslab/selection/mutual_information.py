@@ -9,9 +9,9 @@ import numpy as np
 from fslab.data.discretize import Binned, Cuts, apply_cuts, discretize
 from fslab.data.table import Table
 from fslab.errors import require_count
+from fslab.kernels.threads import map_blocks
 from fslab.selection.base import Selector
-from fslab.selection.conditional import entropy_given, information_given
-from fslab.threads import map_blocks
+from fslab.selection.statistics.conditional import entropy_given, information_given
 
 #: Criteria, in bits, are compared to this many decimals, so that rounding decides no tie.
 _DECIMALS = 10

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fslab.data.java_random import as_seed
 from fslab.data.table import Table
 from fslab.errors import require, require_count, require_kind
+from fslab.kernels.java_random import as_seed
 from fslab.progress import progress
-from fslab.selection.archive import Archive, BudgetSpent
 from fslab.selection.base import Selector
+from fslab.selection.engine.archive import Archive, BudgetSpent
+from fslab.selection.engine.history import History
+from fslab.selection.engine.space import Columns, Space
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.selection.history import History
 from fslab.selection.searches.base import Search
-from fslab.selection.space import Columns, Space
 
 #: A longer history is described by the best subset of each step.
 _DESCRIBED_SUBSETS = 5000

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.folds import given_folds, is_given, partitions
-from fslab.data.java_random import as_seed
 from fslab.data.table import Table
 from fslab.errors import require, require_count, unknown
+from fslab.kernels.java_random import as_seed
 from fslab.metrics import Cost, Metric, Scoring
 from fslab.selection.base import Selector
 from fslab.selection.ranking import ScoringSelector

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from fslab.data.folds import Fold, partitions
-from fslab.data.java_random import as_seed
 from fslab.data.subsets import Subsets
 from fslab.data.table import Arrays, Table
 from fslab.errors import require, require_count
+from fslab.kernels.java_random import as_seed
+from fslab.kernels.threads import map_blocks
 from fslab.learners.base import SubsetPredictor
 from fslab.learners.bftree.pruning import error_curve, pool, predict_subsets, pruned_tree
 from fslab.learners.bftree.splitting import scratch_for
 from fslab.learners.trees.base import TreeLearner
 from fslab.learners.trees.tree import Tree
-from fslab.threads import map_blocks
 
 #: About how many elementary steps a cell costs on its way down a tree.
 _STEPS_PER_CELL = 20

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import Arrays, membership, sorted_known
-from fslab.jit import kernel, lean_kernel
+from fslab.kernels.jit import kernel, lean_kernel
 
 #: Being unsigned, rows of this type index arrays without a test for wrapping.
 ROW = np.uint32

@@ -6,7 +6,7 @@ import numpy as np
 
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Arrays
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 from fslab.learners.base import most_voted
 from fslab.learners.bftree.growing import best_first, grow
 from fslab.learners.bftree.splitting import Scratch, scratch_for

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import INDEX, Arrays
-from fslab.jit import kernel, lean_kernel
+from fslab.kernels.jit import kernel, lean_kernel
 
 #: A smaller decrease in the index, or a smaller share of a node, is taken for a rounding error.
 NEGLIGIBLE = 1e-7

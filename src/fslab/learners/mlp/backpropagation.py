@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fslab.data.java_random import next_double
-from fslab.jit import kernel
+from fslab.kernels.java_random import next_double
+from fslab.kernels.jit import kernel
 from fslab.learners.mlp.lanes import N_LANES, clip, load, store
 
 #: Beyond this net input a unit's output is 0 or 1, to within 1e-19.

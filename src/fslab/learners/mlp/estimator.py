@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fslab.data.dense import DenseEncoding
-from fslab.data.java_random import as_seed, generator, shuffle
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
+from fslab.kernels.java_random import as_seed, generator, shuffle
 from fslab.learners.base import Learner, SubsetPredictor
 from fslab.learners.mlp.backpropagation import Network, initial_network, outputs, train, train_lanes
 from fslab.learners.mlp.lanes import N_LANES

@@ -7,6 +7,7 @@ from sklearn.base import clone
 
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
+from fslab.kernels.threads import map_blocks
 from fslab.learners.base import SubsetPredictor, WeightedLearner
 from fslab.learners.naive_bayes.fitting import Likelihoods, fit_normals, log_priors, tally
 from fslab.learners.naive_bayes.posteriors import (
@@ -16,7 +17,6 @@ from fslab.learners.naive_bayes.posteriors import (
     log_posteriors,
     subset_labels,
 )
-from fslab.threads import map_blocks
 
 #: A wrapper's fold keeps at most this many log-likelihoods (8 MB), or else recomputes them.
 MAX_KEPT = 2**20

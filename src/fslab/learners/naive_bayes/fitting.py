@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 
 #: Log-likelihoods are multiples of 1 / GRID. Their sums are then exact, in any order.
 GRID = 2.0**28

@@ -7,7 +7,7 @@ from numba import int64
 
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 from fslab.learners.naive_bayes.fitting import GRID, Likelihoods, on_grid
 
 #: No single value can rule a class out.

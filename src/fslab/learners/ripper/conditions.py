@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from fslab.data.entropy import EPSILON
-from fslab.jit import lean_kernel
+from fslab.kernels.entropy import EPSILON
+from fslab.kernels.jit import lean_kernel
 from fslab.learners.ripper.sample import AT_LEAST, AT_MOST, CODE, EQUALS, MISSING, Sample
 
 #: Codes are flagged in words of 64 bits.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.data.java_random import generator
 from fslab.data.table import INDEX
-from fslab.jit import kernel, lean_kernel
+from fslab.kernels.java_random import generator
+from fslab.kernels.jit import kernel, lean_kernel
 from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.description import (
     Task,

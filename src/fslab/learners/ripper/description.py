@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON
-from fslab.jit import kernel, lean_kernel
+from fslab.kernels.entropy import EPSILON
+from fslab.kernels.jit import kernel, lean_kernel
 
 #: Cohen's allowance for the many ways to write one rule.
 _REDUNDANCY = 0.5

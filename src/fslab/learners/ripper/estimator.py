@@ -8,10 +8,10 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from fslab.data.java_random import as_seed
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
+from fslab.kernels.java_random import as_seed
 from fslab.learners.base import SubsetPredictor, WeightedLearner
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
 from fslab.learners.ripper.conditions import Scratch

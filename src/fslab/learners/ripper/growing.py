@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON
 from fslab.data.table import INDEX
-from fslab.jit import kernel
+from fslab.kernels.entropy import EPSILON
+from fslab.kernels.jit import kernel
 from fslab.learners.ripper.conditions import Scratch, best_condition
 from fslab.learners.ripper.sample import Sample, select, weigh
 

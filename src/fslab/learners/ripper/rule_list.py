@@ -6,7 +6,7 @@ import numpy as np
 
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
 from fslab.learners.base import most_voted
 from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.covering import Settings, learn_rules

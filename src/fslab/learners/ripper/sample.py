@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fslab.data.java_random import next_bits
 from fslab.data.table import INDEX, Arrays, membership, sorted_known
-from fslab.jit import kernel, lean_kernel
+from fslab.kernels.java_random import next_bits
+from fslab.kernels.jit import kernel, lean_kernel
 
 EQUALS, AT_MOST, AT_LEAST = range(3)
 

@@ -8,9 +8,9 @@ thousands of branches needs only one copy of them.
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON, total_entropy
-from fslab.data.hashing import extend_hash
-from fslab.jit import inline_kernel
+from fslab.kernels.entropy import EPSILON, total_entropy
+from fslab.kernels.hashing import extend_hash
+from fslab.kernels.jit import inline_kernel
 from fslab.learners.trees.splitting import choose_test, may_split, nominal_branch, rate_columns
 from fslab.learners.trees.tree import NONE
 from fslab.learners.trees.workspace import (

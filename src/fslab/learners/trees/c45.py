@@ -4,7 +4,8 @@ import numpy as np
 
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
-from fslab.jit import kernel, lean_kernel
+from fslab.kernels.jit import kernel, lean_kernel
+from fslab.kernels.threads import MIN_PARALLEL_STEPS, map_blocks, thread_count
 from fslab.learners.base import most_voted
 from fslab.learners.trees.base import TreeLearner
 from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, merge_missing, step
@@ -13,7 +14,6 @@ from fslab.learners.trees.pruning import collapse, prune, settle_leaf
 from fslab.learners.trees.splitting import choose_test, may_split, rate_columns
 from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree, tree_votes
 from fslab.learners.trees.workspace import GROW, NEVER, Training, Workspace, begin_fit, plant_root
-from fslab.threads import MIN_PARALLEL_STEPS, map_blocks, thread_count
 
 
 class C45(TreeLearner, PessimisticLearner):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.discretize import Binned, Cuts, apply_cuts, mdl_cuts
-from fslab.data.entropy import EPSILON, total_entropy, xlgx
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
-from fslab.jit import kernel
+from fslab.kernels.entropy import EPSILON, total_entropy, xlgx
+from fslab.kernels.jit import kernel
 from fslab.learners.base import SubsetPredictor, most_voted
 from fslab.learners.trees.base import TreeLearner, either_side
 from fslab.learners.trees.tree import Tree, blank_tree, tree_votes, trimmed

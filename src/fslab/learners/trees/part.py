@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON
-from fslab.data.hashing import extend_hash
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
-from fslab.jit import inline_kernel, kernel, lean_kernel
+from fslab.kernels.entropy import EPSILON
+from fslab.kernels.hashing import extend_hash
+from fslab.kernels.jit import inline_kernel, kernel, lean_kernel
 from fslab.learners.base import most_voted
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
 from fslab.learners.trees.base import among, either_side

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON
-from fslab.jit import inline_kernel
+from fslab.kernels.entropy import EPSILON
+from fslab.kernels.jit import inline_kernel
 from fslab.learners.trees.branching import branch_out, step
 from fslab.learners.trees.tree import LEAF, NONE
 from fslab.learners.trees.workspace import ADD, RECOUNT, Record, Workspace, copy_test, make_leaf

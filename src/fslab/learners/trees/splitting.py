@@ -5,10 +5,10 @@ Entropies here are in bits and multiplied by the weight of their rows.
 
 import numpy as np
 
-from fslab.data.entropy import EPSILON, term, xlgx
-from fslab.data.hashing import extend_hash
 from fslab.data.table import Arrays
-from fslab.jit import inline_kernel
+from fslab.kernels.entropy import EPSILON, term, xlgx
+from fslab.kernels.hashing import extend_hash
+from fslab.kernels.jit import inline_kernel
 from fslab.learners.trees.workspace import NEVER, Record, Scratch, Workspace
 
 #: A numeric cut must leave on each side a tenth of the weight a class, but never more than this.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.data.table import INDEX
-from fslab.jit import inline_kernel, kernel
+from fslab.kernels.jit import inline_kernel, kernel
 
 #: The column of a node that tests nothing.
 LEAF = -1

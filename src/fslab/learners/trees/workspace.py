@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fslab.data.entropy import whole_terms
 from fslab.data.table import INDEX, Arrays, Table
-from fslab.jit import inline_kernel, lean_kernel
+from fslab.kernels.entropy import whole_terms
+from fslab.kernels.jit import inline_kernel, lean_kernel
 from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree
 
 #: Row numbers and classes are unsigned here, which spares a test for negative indices.

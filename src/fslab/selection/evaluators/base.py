@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
-from fslab.selection.memo import Memo
+from fslab.selection.engine.memo import Memo
 
 
 class Merit(ABC):

@@ -6,14 +6,14 @@ import numpy as np
 from numba import int64
 
 from fslab.data.discretize import Binned, discretize
-from fslab.data.entropy import EPSILON
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
-from fslab.jit import kernel
-from fslab.selection.association import associate
-from fslab.selection.contingency import uncertainty_between
+from fslab.kernels.entropy import EPSILON
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.threads import map_blocks
+from fslab.selection.statistics.association import associate
+from fslab.selection.statistics.contingency import uncertainty_between
 
 #: At most this many correlations are remembered (8 MB), however wide the table.
 _REMEMBERED_PAIRS = 2**20

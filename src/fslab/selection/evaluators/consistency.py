@@ -4,13 +4,13 @@ import numpy as np
 from numba import int64
 
 from fslab.data.discretize import Binned, discretize
-from fslab.data.hashing import find_slot, scramble
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
-from fslab.jit import kernel
+from fslab.kernels.hashing import find_slot, scramble
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
+from fslab.selection.engine.memo import Memo
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.selection.memo import Memo
-from fslab.threads import map_blocks
 
 
 class Consistency(Evaluator):

@@ -9,9 +9,9 @@ from fslab.data.sampling import sample_rows
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.errors import require_count
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.threads import map_blocks
 
 #: The most that a subset without any dependency can score.
 _HINT = 1e-7

@@ -9,10 +9,10 @@ import numpy as np
 from fslab.data.folds import Fold
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
+from fslab.kernels.threads import parallel_map, thread_count, using_threads
 from fslab.learners.base import Learner, Prediction, SubsetPredictor
 from fslab.metrics import Metric
-from fslab.selection.space import subset_sizes
-from fslab.threads import parallel_map, thread_count, using_threads
+from fslab.selection.engine.space import subset_sizes
 
 #: Threads slow down tasks that take fewer seconds than this: they queue for the GIL.
 _MIN_THREADED_TASK = 60e-6

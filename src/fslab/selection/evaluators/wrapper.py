@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from fslab.data.folds import Fold, given_folds, is_given, partitions
-from fslab.data.java_random import as_seed
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
 from fslab.errors import require_count
+from fslab.kernels.java_random import as_seed
+from fslab.kernels.threads import parallel_map
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Cost, Metric, Scoring
 from fslab.selection.evaluators.base import Evaluator, Merit
 from fslab.selection.evaluators.inner_cv import InnerCV
-from fslab.threads import parallel_map
 
 #: A candidate leaves the race when it trails the leader by this many standard errors.
 RACE_MARGIN = 2.0

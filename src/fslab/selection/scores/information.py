@@ -4,8 +4,8 @@ import numpy as np
 
 from fslab.data.discretize import discretize
 from fslab.data.table import Table
-from fslab.selection.association import associate
 from fslab.selection.scores.base import Scores
+from fslab.selection.statistics.association import associate
 
 
 def ig(table: Table, rows: np.ndarray) -> Scores:

@@ -6,11 +6,11 @@ from scipy.special import bdtrc
 
 from fslab.data.folds import partitions
 from fslab.data.table import INDEX, Arrays, Table
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 from fslab.learners.base import most_voted
 from fslab.learners.oner import MIN_BUCKET, branches, fit_rule
 from fslab.selection.scores.base import LEVEL, Scores
-from fslab.threads import map_blocks
 
 N_FOLDS, SEED = 10, 1
 #: A row's roles have these two bits for each fold.

@@ -7,10 +7,10 @@ import numpy as np
 from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
-from fslab.jit import kernel
-from fslab.selection.differences import Points, add_differences, difference
+from fslab.kernels.jit import kernel
 from fslab.selection.scores.base import Scores
 from fslab.selection.scores.relieff import relieff
+from fslab.selection.statistics.differences import Points, add_differences, difference
 
 #: While more columns than this remain, a tenth of them are dropped at a time.
 WIDE = 500

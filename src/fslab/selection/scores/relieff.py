@@ -12,10 +12,10 @@ from scipy.special import ndtri
 from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
-from fslab.jit import kernel
-from fslab.selection.differences import Points, add_differences, difference
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import parallel_map
 from fslab.selection.scores.base import LEVEL, Scores
-from fslab.threads import parallel_map
+from fslab.selection.statistics.differences import Points, add_differences, difference
 
 #: Every row is a reference in tables of up to this many rows.
 FULL_ROWS = 15_000

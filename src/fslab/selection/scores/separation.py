@@ -5,9 +5,9 @@ from scipy.special import ndtri
 
 from fslab.data.discretize import Binned, discretize
 from fslab.data.table import Table
-from fslab.jit import kernel
-from fslab.selection.association import associate
+from fslab.kernels.jit import kernel
 from fslab.selection.scores.base import Scores
+from fslab.selection.statistics.association import associate
 
 #: Forman's bound on rates: the normal quantiles of 0 and 1 are infinite.
 _LEAST_RATE = 0.0005

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import fdtrc
 
 from fslab.data.table import Table
-from fslab.jit import kernel
+from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 from fslab.selection.scores.base import LEVEL, Scores
-from fslab.threads import map_blocks
 
 #: The least share of the spread that counts as within classes, so that scores stay finite.
 _LEAST_WITHIN = 1e-12

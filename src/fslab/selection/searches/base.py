@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from fslab.errors import unknown
-from fslab.selection.archive import Archive
+from fslab.selection.engine.archive import Archive
 
 
 class Search(BaseEstimator, ABC):

@@ -4,7 +4,7 @@ import numpy as np
 
 from fslab.data.subsets import Subsets
 from fslab.errors import require_count
-from fslab.selection.archive import Archive, leaders
+from fslab.selection.engine.archive import Archive, leaders
 from fslab.selection.searches.base import Search, require_direction
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX
-from fslab.selection.archive import Archive
+from fslab.selection.engine.archive import Archive
 from fslab.selection.searches.base import Search
 from fslab.selection.searches.greedy import Forward
 

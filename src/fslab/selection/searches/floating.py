@@ -3,7 +3,7 @@
 import numpy as np
 
 from fslab.errors import require_count
-from fslab.selection.archive import Archive
+from fslab.selection.engine.archive import Archive
 from fslab.selection.searches.base import Search, require_direction
 
 

@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from fslab.selection.archive import Archive
+from fslab.selection.engine.archive import Archive
 from fslab.selection.searches.base import Search
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from fslab.data.subsets import Subsets
 from fslab.errors import require_count
-from fslab.selection.archive import Archive, first_best
+from fslab.selection.engine.archive import Archive, first_best
+from fslab.selection.engine.space import MAX_RANDOM_SIZE
 from fslab.selection.searches.base import Search
-from fslab.selection.space import MAX_RANDOM_SIZE
 
 #: Inertia falls linearly between these over the generations.
 INERTIA = (1.4, 0.4)

@@ -1,0 +1,1 @@
+"""From files to tables and back: readers, screening, summaries and writing."""

@@ -1,0 +1,1 @@
+"""From the user's settings to a job, and from a job to its estimators."""

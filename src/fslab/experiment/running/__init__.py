@@ -1,0 +1,1 @@
+"""Computing jobs and recording their results."""

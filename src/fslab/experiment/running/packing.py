@@ -1,0 +1,77 @@
+"""From a run's result to its record."""
+
+import json
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from fslab.data.dataset import Dataset
+from fslab.data.io.writing import csv_text
+from fslab.experiment.config.job import Job
+from fslab.experiment.running.record import Lineage, PackedModel, Record
+from fslab.experiment.running.run import Result
+from fslab.learners.readable import ReadableLearner
+from fslab.selection.base import Selector
+from fslab.tuning import TunedSelector
+
+#: Settings that give cells their meaning, and so hold for new files too.
+READING = ("missing", "date_format")
+
+_LABEL_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
+
+
+def pack(job: Job, dataset: Dataset, result: Result) -> Record:
+    """Everything that the run's record holds, ready to be written."""
+    selector, files = result.model[0], _files(job, dataset, result)
+    best, trials = {}, []
+    if isinstance(selector, TunedSelector):
+        best, trials = selector.best_params_, selector.record_
+        files["best_settings.json"] = json.dumps(best, indent=1) + "\n"
+    return Record(
+        result.metrics,
+        {f"best.{name.replace('__', '.')}": str(value) for name, value in best.items()},
+        {
+            "fslab.verdict": result.verdict or "",
+            "fslab.notes": " ".join(result.notes),
+            "fslab.dataset_md5": dataset.md5,
+        },
+        Lineage(dataset.source, dataset.md5, len(dataset.X), dataset.X.size),
+        files,
+        _packed(result.model, job.settings["dataset"]) if job.keeps_model else None,
+        trials,
+    )
+
+
+def needed_columns(model: Pipeline) -> list[str]:
+    """The columns of the raw frame that the model reads."""
+    selector = model[0]
+    names = selector.schema_.names
+    return (names[selector.selected_] if isinstance(selector, Selector) else names).tolist()
+
+
+def _files(job: Job, dataset: Dataset, result: Result) -> dict[str, str]:
+    texts = {
+        "selection.json": json.dumps(result.selection, indent=1, ensure_ascii=False),
+        "config.yaml": job.to_yaml(),
+        "data.txt": dataset.summary(),
+    }
+    tables, learner = dict(result.tables), result.model[-1]
+    for readable in (learner, learner.model_):  # the second is for a cost-sensitive learner
+        if isinstance(readable, ReadableLearner):
+            texts["model.txt"], tables["rules"] = readable.to_text(), readable.rules_
+    return {name: text + "\n" for name, text in texts.items()} | {
+        f"{name}.csv": csv_text(table) for name, table in tables.items()
+    }
+
+
+def _packed(model: Pipeline, dataset_settings: dict[str, Any]) -> PackedModel:
+    import skops.io  # it imports all of scikit-learn, which a run without a model is spared
+
+    content = skops.io.dumps(model)
+    return PackedModel(
+        content,
+        skops.io.get_untrusted_types(data=content),
+        needed_columns(model) or model[0].schema_.names[:1].tolist(),  # MLflow insists on one
+        _LABEL_TYPES.get(model.classes_.dtype.kind, "string"),
+        {key: dataset_settings.get(key) for key in READING},
+    )

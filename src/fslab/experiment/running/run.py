@@ -1,0 +1,175 @@
+"""Run one job. The result is a value: tracking and printing are for others."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from fslab.data.dataset import Dataset
+from fslab.data.table import Table
+from fslab.evaluation import protocol
+from fslab.evaluation.protocol import Predictions, Selections, Splits
+from fslab.evaluation.significance import gain, verdict
+from fslab.evaluation.subsets import recovery, stability
+from fslab.experiment.config.build import build_learner, build_selector
+from fslab.experiment.config.job import Job
+from fslab.kernels.threads import serial_blas, using_threads
+from fslab.metrics import Metric
+from fslab.selection.base import Selector
+
+_ALWAYS_MEASURED = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
+
+#: Baselines and selections that jobs on one dataset have in common, by their keys.
+Shared = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    """All that a run found."""
+
+    metrics: dict[str, float]
+    verdict: str | None  #: none under the paper's protocol
+    selection: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    model: Pipeline
+    notes: list[str]
+
+
+def baseline_key(job: Job, dataset: Dataset) -> str:
+    return dataset.md5 + job.digest("dataset", "cv", "seed", "learner")
+
+
+def selection_key(job: Job, dataset: Dataset) -> str:
+    """Equal for jobs that differ only in a learner that the selection does not use."""
+    tuning = ["tuning"] * job.tuned
+    return dataset.md5 + job.digest("dataset", "cv", "seed", "protocol", "selector", *tuning)
+
+
+def splits_of(job: Job, dataset: Dataset) -> Splits:
+    if dataset.n_test:
+        return Splits.holdout(dataset.table, dataset.n_test)
+    cv = job.settings["cv"]
+    return Splits.cross_validation(dataset.table, cv["folds"], cv["repeats"], job.settings["seed"])
+
+
+def run_baseline(job: Job, dataset: Dataset) -> Predictions:
+    """The job's learner on all features."""
+    with _threads(job):
+        return protocol.predict(dataset.table, build_learner(job), splits_of(job, dataset))
+
+
+def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
+    """Evaluate the job beside its baseline, and refit it on all rows."""
+    shared = {} if shared is None else shared
+    table, splits = dataset.table, splits_of(job, dataset)
+    metric = Metric(job.settings["metric"], table.classes, job.settings["cost"])
+    selector, learner = build_selector(job), build_learner(job)
+    with _threads(job):
+        if (key := selection_key(job, dataset)) not in shared:
+            shared[key] = protocol.select(table, selector, splits, job.settings["protocol"])
+        selections = shared[key]
+        if (key := baseline_key(job, dataset)) not in shared:
+            shared[key] = run_baseline(job, dataset)
+        baseline = shared[key]
+        ours = protocol.predict(table, learner, splits, selections, baseline)
+        model = protocol.refit(table, selections.final, learner, splits.rows)
+
+    selection = _selection(selections)
+    found = gain(metric, table, splits, ours, baseline)
+    nested = job.settings["protocol"] == "nested"
+    metrics = _quality(metric, table, splits, ours, baseline) | {
+        "gain": found.value,
+        "n_features": len(table.columns),
+        "n_selected": len(selection["selected"]),
+        "n_selected_mean": np.mean([len(names) for names in selection["folds"]]),
+        "select_seconds": selections.seconds,
+        "fit_seconds": ours.seconds if job.chosen["selector"] != "none" else baseline.seconds,
+    }
+    if nested:
+        metrics |= {"gain_low": found.low, "gain_high": found.high, "gain_p_value": found.p_value}
+    if isinstance(selections.final, Selector):
+        if nested:
+            masks = [np.isin(table.columns, each.reduce(table)[1]) for each in selections.per_fold]
+            metrics["stability"] = stability(np.array(masks))
+        if dataset.relevant is not None:
+            truth = recovery(selection["selected"], dataset.relevant, dataset.redundant)
+            metrics["precision_of_selection"], metrics["recall_of_selection"] = truth
+    return Result(
+        {name: float(value) for name, value in metrics.items() if isfinite(value)},
+        verdict(found.value, found.p_value) if nested else None,
+        selection,
+        selections.final.describe() | {"predictions": _predictions(table, splits, ours)},
+        model,
+        _notes(job, selection, selections),
+    )
+
+
+@contextmanager
+def _threads(job: Job) -> Iterator[None]:
+    with using_threads(job.settings["n_jobs"]), serial_blas():
+        yield
+
+
+def _quality(
+    metric: Metric, table: Table, splits: Splits, ours: Predictions, baseline: Predictions
+) -> dict[str, float]:
+    def measure(name: str, predictions: Predictions) -> float:
+        scorer = Metric(name, table.classes, metric.cost)
+        value = protocol.score(scorer, table, splits.tested, predictions.pooled())
+        return 0.0 - value if name == "cost" else value
+
+    compared = {"accuracy", str(metric.scoring)} | ({"cost"} if metric.cost is not None else set())
+    return {name: measure(name, ours) for name in sorted({*_ALWAYS_MEASURED, *compared})} | {
+        f"baseline_{name}": measure(name, baseline) for name in sorted(compared)
+    }
+
+
+def _selection(selections: Selections) -> dict[str, Any]:
+    final = selections.final
+    scores = zip(final.schema_.names.tolist(), getattr(final, "scores_", ()), strict=False)
+    return {
+        "selected": final.get_feature_names_out().tolist(),
+        "folds": [each.get_feature_names_out().tolist() for each in selections.per_fold],
+        "scores": {name: float(score) for name, score in scores if isfinite(score)},
+    }
+
+
+def _predictions(table: Table, splits: Splits, predictions: Predictions) -> pd.DataFrame:
+    """Out-of-fold predictions. ``row`` counts the rows used, from 0; blank is unclassified."""
+    rows, (labels, proba) = splits.tested, predictions.pooled()
+    sizes = [len(fold.test) for fold in splits.folds]
+    columns = {
+        "row": rows,
+        "fold": np.repeat(range(len(sizes)), sizes),
+        "actual": pd.Categorical.from_codes(table.y[rows], table.classes),
+        "predicted": pd.Categorical.from_codes(labels, table.classes),
+    }
+    shares = {
+        f"p_{name}": share.round(6) for name, share in zip(table.classes, proba.T, strict=True)
+    }
+    return pd.DataFrame(columns | shares).sort_values("row", kind="stable")
+
+
+def _notes(job: Job, selection: dict[str, Any], selections: Selections) -> list[str]:
+    n_empty, n_folds = sum(not names for names in selection["folds"]), len(selection["folds"])
+    final = getattr(selections.final, "selector_", selections.final)
+    said = {
+        "No feature was selected, so the model predicts the majority class.": (
+            not selection["selected"]
+        ),
+        f"{n_empty} of {n_folds} folds selected no feature, and predict the majority class.": (
+            n_empty and selection["selected"]
+        ),
+        "The search ran out of budget; this is its best subset so far.": (
+            getattr(final, "exhausted_", False)
+        ),
+        "The selector and its search have nothing to tune, so they ran as they are.": (
+            job.settings["tuning"] and not job.tuned
+        ),
+    }
+    return [note for note, applies in said.items() if applies]

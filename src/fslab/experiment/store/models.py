@@ -1,0 +1,48 @@
+"""Loading a stored model without running any code that came with it."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import mlflow
+import skops.io
+from mlflow.exceptions import MlflowException
+from mlflow.models import Model
+from sklearn.pipeline import Pipeline
+
+from fslab.errors import InputError, require
+from fslab.experiment.running.packing import READING
+from fslab.experiment.store.store import Store
+from fslab.experiment.store.trust import distrusted
+
+
+def load_model(
+    store: Store, model: str, trust: Sequence[str] = ()
+) -> tuple[Pipeline, dict[str, Any]]:
+    """Load a run's model, or the one at a URI, with the options that read its training file.
+
+    No code that is stored with the model is run. It may hold only fslab's own types and those in
+    ``trust``. The list that it carries itself is ignored: whoever made the model wrote that.
+    """
+    uri = model if ":/" in model else f"runs:/{store.get_run(model).info.run_id}/model"
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            folder = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch)).resolve()
+            about = Model.load(folder)
+        except (MlflowException, OSError):
+            raise InputError(f"There is no model at {uri}.") from None
+        flavor = about.flavors.get("sklearn", {})
+        file = (folder / flavor.get("pickled_model", "")).resolve()
+        require(
+            flavor.get("serialization_format") == "skops" and file.is_relative_to(folder),
+            "This model is not in the skops format, and loading it could run any code.",
+        )
+        types = skops.io.get_untrusted_types(file=file)
+        if unknown := sorted(set(distrusted(types)) - set(trust)):
+            options = " ".join(f"--trust {name}" for name in unknown)
+            raise InputError(
+                f"The model holds types that are not fslab's. If you trust it: {options}"
+            )
+        reading = {key: (about.metadata or {}).get(key) for key in READING}
+        return skops.io.load(file, trusted=types), reading

@@ -1,0 +1,1 @@
+"""Grids of runs that resume where they stopped."""

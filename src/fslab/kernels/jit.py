@@ -1,0 +1,54 @@
+"""The ``kernel`` decorator: numba compilation with a disk cache.
+
+Whatever rests on numba's internals here only saves time. If they change, kernels still compile
+and give the same results.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar, overload
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _supported(**options: bool) -> dict[str, bool]:
+    """Those of some undocumented compiler options that this version of numba has."""
+    with suppress(ImportError):
+        from numba.core.cpu import CPUTargetOptions
+
+        return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+    return {}
+
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", **_supported(no_cfunc_wrapper=True)}
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile a function on arrays. It releases the GIL, and divides by zero as NumPy does.
+
+    A kernel must not call itself (cached recursion crashes numba) or take a function as an
+    argument (that defeats the cache). Options go to ``numba.njit``.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    compiled = numba.njit(**_OPTIONS, **options)(function)
+    # Without a writable folder, or with other internals, each process compiles for itself.
+    with suppress(Exception):
+        from fslab.kernels.cache import KernelCache
+
+        compiled._cache = KernelCache(function)
+    return compiled
+
+
+#: For a kernel that allocates nothing, where counting references would cost more than its work.
+lean_kernel = kernel(**_supported(_nrt=False))
+
+#: For one so small that even passing its arguments would.
+inline_kernel = kernel(**_supported(_nrt=False), forceinline=True)

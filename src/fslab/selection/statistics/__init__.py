@@ -1,0 +1,1 @@
+"""Counts and distances that several scores and selectors share."""
