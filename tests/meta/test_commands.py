@@ -12,6 +12,7 @@ from fslab.data import load
 from fslab.data.dataset import read_dataset
 from fslab.data.synthetic import make_dataset
 from fslab.experiment.config import compose as config
+from fslab.experiment.store.runs import read_runs
 from fslab.experiment.store.store import Store
 from fslab.meta import verify as verifying
 from fslab.meta.harvest import harvest
@@ -99,7 +100,7 @@ def test_verify_logs_its_trials_and_the_winners_test(fslab):
     scores = [each["trial"]["accuracy"] for each in plans]
     assert scores == sorted(scores, reverse=True)
     assert ["held_out" in each for each in plans] == [True, False, False]
-    runs = Store().runs("recommend").set_index("run_id")
+    runs = read_runs(Store(), "recommend").set_index("run_id")
     assert runs["tag.verify"].tolist() == ["trial"] * 3 + ["winner"]
     assert runs.at[plans[0]["held_out"]["run_id"], "accuracy"] == plans[0]["held_out"]["accuracy"]
     assert harvest(runs.reset_index()).tables["rows"].tolist() == [
@@ -111,7 +112,7 @@ def test_verify_stops_at_its_budget(fslab):
     printed = fslab("recommend", "vote", "--verify", "--budget", "0.001")
     assert "ended after 0 of 5 plans" in printed.err
     assert "5. fslab run dataset=vote" in printed.out
-    assert Store().runs("recommend").empty
+    assert read_runs(Store(), "recommend").empty
 
 
 def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
@@ -164,7 +165,7 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
     fslab("knowledge", "build", "--output", "built")
     assert not shipped.exists()
 
-    base, runs = KnowledgeBase.read(tmp_path / "built"), Store().runs("knowledge")
+    base, runs = KnowledgeBase.read(tmp_path / "built"), read_runs(Store(), "knowledge")
     assert base.plans == [Plan("ig", "ranker", "nb"), Plan("none", "none", "nb")]
     logged = runs.loc[runs["protocol"] == "nested", "cost"]
     assert sorted(base.results["cost"]) == pytest.approx(sorted(logged), abs=1e-4)
@@ -174,7 +175,7 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
     before = [each.read_bytes() for each in files]
     other = runs[::-1].assign(run_id="other", select_seconds=9.0)
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "runs", lambda *_: other)
+        patch.setattr("fslab.experiment.store.runs.read_runs", lambda *_: other)
         fslab("knowledge", "build")
     assert [each.read_bytes() for each in files] == before
 

@@ -1,4 +1,4 @@
-"""Made-up runs, in the form that `Store.runs` gives."""
+"""Made-up runs, in the form that `read_runs` gives."""
 
 from itertools import count
 

@@ -164,9 +164,10 @@ def test_a_big_experiment_reads_and_draws_only_what_it_shows():
     assert len(made.files["results"]) == len(runs) + 60 * 7
 
 
-def test_only_experiments_with_runs_are_reported():
+def test_only_experiments_with_runs_are_reported(monkeypatch):
     runs = {"Default": pd.DataFrame(), "mine": pd.DataFrame([run("none")])}
-    store = SimpleNamespace(experiment_names=lambda: list(runs), runs=runs.get)
+    store = SimpleNamespace(experiment_names=lambda: list(runs))
+    monkeypatch.setattr("fslab.report.build.read_runs", lambda store, name: runs[name])
     assert [each.section.title for each in read_chapters(store, [], 0)] == ["mine"]
     with pytest.raises(InputError, match="no finished fslab runs"):
         read_chapters(store, ["Default"], 0)

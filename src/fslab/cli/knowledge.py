@@ -31,13 +31,14 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
+    from fslab.experiment.store.runs import read_runs
     from fslab.experiment.store.store import Store
     from fslab.meta.assessment import Assessment
     from fslab.meta.harvest import STUDY, harvest, missing_cells
     from fslab.meta.knowledge_base import SHIPPED
 
     require(args.output.resolve() != SHIPPED.resolve(), "Only --ship writes into the package.")
-    runs = Store().runs(STUDY)
+    runs = read_runs(Store(), STUDY)
     require(len(runs), f"There are no runs to build from: run `fslab study {STUDY}` first.")
     if args.ship and (n_missing := missing_cells(runs)):
         hint = f"Run `fslab study {STUDY} --profile full`, with no overrides."
@@ -62,6 +63,7 @@ def _build(args: argparse.Namespace) -> None:
 def _add(args: argparse.Namespace) -> None:
     import pandas as pd
 
+    from fslab.experiment.store.runs import read_runs
     from fslab.experiment.store.store import Store
     from fslab.meta.harvest import harvest
     from fslab.meta.knowledge_base import OWN, KnowledgeBase
@@ -70,7 +72,9 @@ def _add(args: argparse.Namespace) -> None:
     names = store.experiment_names()
     for name in set(args.experiments) - set(names):
         raise unknown("experiment", name, names)
-    runs = pd.concat([store.runs(name) for name in args.experiments or names], ignore_index=True)
+    runs = pd.concat(
+        [read_runs(store, name) for name in args.experiments or names], ignore_index=True
+    )
     added = harvest(runs, args.data)
     print(f"Added {len(added.results):,} result(s) on {len(added.tables)} table(s).")
     _write(known | added, OWN)

@@ -42,7 +42,7 @@ def harvest(runs: pd.DataFrame, data: Path | None = None, *, strict: bool = Fals
     Parameters
     ----------
     runs : DataFrame
-        As `Store.runs` gives them.
+        As `read_runs` gives them.
     data : Path, optional
         A folder with copies of the built-in tables, to read instead of the package's.
     strict : bool

@@ -106,7 +106,7 @@ class Results:
 
 
 def split(runs: pd.DataFrame) -> list[Results]:
-    """Group the runs of `Store.runs` by setting. The group with most nested runs comes first."""
+    """Group the runs of `read_runs` by setting. The group with most nested runs comes first."""
     groups = runs.groupby(list(_SETTINGS), dropna=False)
     found = [_results(part, *setting) for setting, part in groups]
     return sorted(found, key=lambda each: (-len(each.contenders), each.setting))

@@ -15,8 +15,6 @@ from fslab.errors import InputError, explain, redact, require
 from fslab.experiment.store.database import create_database, relocate
 from fslab.experiment.store.location import Location
 
-#: Marks the runs of a study with the code and shared settings that made them.
-SETUP_TAG = "fslab.setup"
 #: Without it, a model's page in the UI says that it is not registered.
 _VERSIONS_TAG = "mlflow.modelVersions"
 
@@ -76,31 +74,6 @@ class Store:
     def experiment_names(self) -> list[str]:
         return sorted(each.name for each in self.client.search_experiments())
 
-    def runs(self, experiment: str, status: str = "FINISHED") -> pd.DataFrame:
-        """fslab's runs in an experiment, oldest first; for a study, those of its latest set-up.
-
-        The columns are ``run_id``, each metric, each param (``param.NAME`` where a metric has
-        the name too), and each ``fslab.`` tag as ``tag.NAME``.
-        """
-        found, rows, page = self.client.get_experiment_by_name(experiment), [], None
-        while found:
-            page = self.client.search_runs(
-                [found.experiment_id],
-                f"attributes.status = '{status}'",
-                max_results=5000,
-                order_by=["attributes.end_time ASC"],
-                page_token=page and page.token,
-            )
-            setup = found.tags.get(SETUP_TAG)
-            rows += [
-                _flat(run)
-                for run in page
-                if "fslab.version" in run.data.tags and run.data.tags.get(SETUP_TAG, setup) == setup
-            ]
-            if not page.token:
-                break
-        return pd.DataFrame(rows)
-
     def get_run(self, run_id: str) -> Any:
         try:
             return self.client.get_run(run_id)
@@ -137,14 +110,3 @@ class Store:
     def _relocate(self) -> None:
         if self.location.is_default:
             relocate(self.location.database)
-
-
-def _flat(run: Any) -> dict[str, Any]:
-    data = run.data
-    params = {
-        f"param.{k}" if k == "cost" or k in data.metrics else k: v for k, v in data.params.items()
-    }
-    tags = {
-        f"tag.{k.removeprefix('fslab.')}": v for k, v in data.tags.items() if k.startswith("fslab.")
-    }
-    return {"run_id": run.info.run_id, **params, **tags, **data.metrics}

@@ -22,7 +22,8 @@ from fslab.experiment.config.job import Job
 from fslab.experiment.running.record import Failure, Record
 from fslab.experiment.running.run import baseline_key, selection_key
 from fslab.experiment.running.worker import Task, compute_baseline, compute_cells
-from fslab.experiment.store.store import SETUP_TAG, Store
+from fslab.experiment.store.runs import SETUP_TAG, read_runs
+from fslab.experiment.store.store import Store
 from fslab.experiment.store.tracking import TrackedRun
 from fslab.experiment.studies.cells import Cell, Study
 from fslab.experiment.studies.fingerprint import code_digest, digest, fingerprint
@@ -69,10 +70,10 @@ class StudyRunner:
         jobs = [self._job(cell) for cell in cells]  # a mistake in any cell shows before the work
         store, name = self._store, self._study.name
         store.client.set_experiment_tag(store.experiment_id(name), SETUP_TAG, self._setup)
-        for orphan in store.runs(name, "RUNNING").to_dict("records"):
+        for orphan in read_runs(store, name, "RUNNING").to_dict("records"):
             if isinstance(orphan.get("tag.cell"), str):
                 store.client.set_terminated(orphan["run_id"], "KILLED")
-        done = set(store.runs(name).get("tag.fingerprint", ()))
+        done = set(read_runs(store, name).get("tag.fingerprint", ()))
         tasks = [
             task for pair in zip(cells, jobs, strict=True) if (task := self._task(*pair, done))
         ]
@@ -82,7 +83,7 @@ class StudyRunner:
 
     def results(self) -> pd.DataFrame:
         """The finished runs of the cells that ``run`` was asked for, in the cells' order."""
-        runs = self._store.runs(self._study.name)
+        runs = read_runs(self._store, self._study.name)
         if "tag.fingerprint" not in runs:
             return pd.DataFrame()
         runs = runs.drop_duplicates("tag.fingerprint", keep="last").set_index("tag.fingerprint")
