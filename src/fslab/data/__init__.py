@@ -1,9 +1,13 @@
 """Tables: reading them, encoding them and splitting them."""
 
 from fslab.data.dataset import Dataset, fetch_openml_dataset, read_dataset
-from fslab.data.folds import WekaKFold
+from fslab.data.dense import DenseEncoding
+from fslab.data.discretize import Cuts
+from fslab.data.folds import Fold, WekaKFold
 from fslab.data.io.loading import load, read_table
 from fslab.data.io.writing import write_table
+from fslab.data.schema import Schema
+from fslab.data.stored import Format, publish
 from fslab.data.synthetic import make_dataset
 from fslab.data.table import Table
 from fslab.paths import builtin_names
@@ -20,3 +24,6 @@ __all__ = [
     "read_table",
     "write_table",
 ]
+
+# The records of fitted state, which a stored model names as it does the estimators.
+publish(__name__, Cuts, DenseEncoding, Fold, Format, Schema, WekaKFold)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from fslab.data.stored import StoredEstimator
 from fslab.data.table import Table, as_frame
 from fslab.errors import InputError, require
 
 
-class TableEstimator(BaseEstimator):
+class TableEstimator(StoredEstimator):
     """An estimator that takes nominal columns and missing values as they are.
 
     After fitting on a frame, columns are found by name: their order is free, extra ones are

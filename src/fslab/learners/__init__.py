@@ -1,17 +1,22 @@
 """Classifiers that take nominal columns and missing values as they are."""
 
+from fslab.data.stored import publish
 from fslab.learners.bftree.estimator import BFTree
-from fslab.learners.encoded import Encoded
-from fslab.learners.forest import RandomForest
-from fslab.learners.knn import KNN
+from fslab.learners.encoded import Encoded, EncodedModel
+from fslab.learners.forest import Forest, RandomForest
+from fslab.learners.knn import KNN, Memory, Neighbourhood
 from fslab.learners.minimum_cost import MinimumCost
-from fslab.learners.mlp.estimator import MLP
+from fslab.learners.mlp.backpropagation import Network
+from fslab.learners.mlp.estimator import MLP, Perceptron
 from fslab.learners.naive_bayes.estimator import NaiveBayes
-from fslab.learners.oner import OneR
+from fslab.learners.naive_bayes.fitting import Likelihoods
+from fslab.learners.oner import OneR, OneRule
 from fslab.learners.ripper.estimator import RIPPER
+from fslab.learners.ripper.rule_list import RuleList
 from fslab.learners.trees.c45 import C45
-from fslab.learners.trees.id3 import ID3
-from fslab.learners.trees.part import PART
+from fslab.learners.trees.id3 import ID3, BinnedTree
+from fslab.learners.trees.part import PART, DecisionList
+from fslab.learners.trees.tree import Tree
 from fslab.learners.zeror import ZeroR
 
 __all__ = [
@@ -29,3 +34,20 @@ __all__ = [
     "RandomForest",
     "ZeroR",
 ]
+
+# The records of fitted state, which a stored model names as it does the estimators.
+publish(
+    __name__,
+    BinnedTree,
+    DecisionList,
+    EncodedModel,
+    Forest,
+    Likelihoods,
+    Memory,
+    Neighbourhood,
+    Network,
+    OneRule,
+    Perceptron,
+    RuleList,
+    Tree,
+)

@@ -1,7 +1,9 @@
 """Feature selectors, subset evaluators and searches."""
 
+from fslab.data.stored import publish
 from fslab.selection.base import KeepAll
 from fslab.selection.embedded import SVMRFE, ForestSelector, LassoSelector, TreeSelector
+from fslab.selection.engine.history import History
 from fslab.selection.evaluators.cfs import CFS
 from fslab.selection.evaluators.consistency import Consistency
 from fslab.selection.evaluators.fuzzy_rough import FuzzyRough
@@ -54,3 +56,6 @@ __all__ = [
     "TreeSelector",
     "Wrapper",
 ]
+
+# The records of fitted state, which a stored model names as it does the estimators.
+publish(__name__, History)

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
+from fslab.data.stored import StoredEstimator
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.selection.engine.memo import Memo
@@ -40,7 +40,7 @@ class Merit(ABC):
         return ()
 
 
-class Evaluator(BaseEstimator, ABC):
+class Evaluator(StoredEstimator, ABC):
     """The settings of a subset evaluator."""
 
     @abstractmethod

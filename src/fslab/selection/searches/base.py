@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
+from fslab.data.stored import StoredEstimator
 from fslab.errors import unknown
 from fslab.selection.engine.archive import Archive
 
 
-class Search(BaseEstimator, ABC):
+class Search(StoredEstimator, ABC):
     """A way through the subsets. Limits, budget, memo and history are the archive's business."""
 
     def check_params(self) -> None:
