@@ -10,7 +10,10 @@ defaults:
   - override hydra/hydra_logging: none
 
 protocol: nested     # or `paper`: select on all rows, which is optimistic
-metric: accuracy     # of the gain, wrappers and tuning: any scikit-learn scorer, or `cost`
+task: auto           # or `classification` or `regression`
+metric: auto         # of the gain, wrappers and tuning: accuracy, AUC if imbalanced, R² for numbers
+positive: null       # the class that is scored: 1 or True, or else the rarer of two
+tolerance: 0.01      # the loss that still counts as "as good"; of an error, that share of it
 cost: null           # {actual: {predicted: cost}} by class name, or `inverse_frequency`
 least_cost: false    # predict the class of least expected cost
 n_jobs: -1

@@ -36,7 +36,7 @@ def out_of_fold(learner, name):
 
     def predict(fold):
         fitted = clone(learner).fit_table(table, fold.train, table.columns)
-        labels[fold.test] = fitted.predict_table(table, fold.test).labels
+        labels[fold.test] = fitted.predict_table(table, fold.test).values
 
     parallel_map(predict, next(partitions(table, table.rows, 10, seed=1)))
     return labels

@@ -10,6 +10,7 @@ evaluator:
   max_repeats: 5
   threshold: 0.01
   scoring: ${metric}
+  positive: ${positive}
   cost: ${cost}
   racing: false
   out_of_bag: true

@@ -6,5 +6,6 @@ n_trials: 25
 timeout: null  # seconds for each fold
 cv: 5
 scoring: ${metric}
+positive: ${positive}
 cost: ${cost}
 random_state: ${seed}

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A file, table or setting that fslab cannot use. The message says why."""
 
 
+class TaskError(InputError):
+    """A method that has no meaning for this kind of target. A sweep skips it."""
+
+
 def require(condition: object, message: str) -> None:
     """Raise ``InputError(message)`` unless the condition holds."""
     if not condition:

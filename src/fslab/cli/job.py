@@ -60,7 +60,7 @@ def _attempt(job: Job) -> tuple[Record, Report]:
         "labels": {"dataset": job.table, "selector": job.method, "learner": job.learner},
         "overrides": job.overrides,
         "protocol": job.settings["protocol"],
-        "metric": job.settings["metric"],
+        "metric": result.tags["metric"],
         "metrics": result.metrics,
         "selected": result.selection["selected"],
     }

@@ -31,7 +31,7 @@ def main(argv: Sequence[str]) -> None:
     from fslab.meta.features import meta_features
     from fslab.meta.holdout import hold_out
     from fslab.meta.knowledge_base import KnowledgeBase
-    from fslab.metrics import Metric
+    from fslab.metrics import Scorer
 
     base, compose = KnowledgeBase.read(), config.Composer()
     candidates(base, args.aim, args.learner)  # a wrong name shows before the table is read
@@ -39,7 +39,7 @@ def main(argv: Sequence[str]) -> None:
     require_count("cv.folds", job.settings["cv"]["folds"], 2)
     require_count("cv.repeats", job.settings["cv"]["repeats"])
     dataset = build_dataset(job)
-    Metric(job.settings["metric"], dataset.table.classes, job.settings["cost"])  # checks the cost
+    Scorer.of(job.settings["metric"], dataset.table, cost=job.settings["cost"])  # checks the cost
     log.info(f"{job.table}: {dataset.summary()}")
     if args.verify:
         dataset = hold_out(dataset, job.settings["seed"])

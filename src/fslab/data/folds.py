@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,19 +24,20 @@ class Fold(NamedTuple):
 def partitions(table: Table, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[list[Fold]]:
     """Successive partitions of the rows into folds, one for each repeat of a cross-validation.
 
-    Plain rows are split as Weka splits them. Grouped rows keep each group in one fold. Ordered
+    Plain rows are split as Weka splits classes, and numbers by their quantiles.
+    Grouped rows keep each group in one fold. Ordered
     rows have a single partition, in which each fold trains on all that came before it. There are
     fewer folds than asked for if there are too few rows, groups or times.
     """
     if table.times is not None:
         yield _expanding_windows(table.times, rows, n_folds)
         return
-    state = generator(seed)
+    state, strata = generator(seed), table.target.strata(rows)
     while True:
         if table.groups is None:
-            dealt, edges = deal_rows(table.y, rows, min(n_folds, len(rows)), state)
+            dealt, edges = deal_rows(strata, rows, min(n_folds, len(rows)), state)
         else:
-            dealt, edges = _deal_groups(table, table.groups, rows, n_folds, state)
+            dealt, edges = _deal_groups(strata, table.groups, rows, n_folds, state)
         require(len(edges) > 2, "Cross-validation needs at least two rows, in different groups.")
         spans = pairwise(edges.tolist())
         yield [Fold(training_rows(dealt, *span, state), dealt[slice(*span)]) for span in spans]
@@ -96,11 +97,11 @@ def training_rows(dealt: np.ndarray, start: int, stop: int, state: np.ndarray) -
 
 
 def _deal_groups(
-    table: Table, groups: np.ndarray, rows: np.ndarray, n_folds: int, state: np.ndarray
+    strata: np.ndarray, groups: np.ndarray, rows: np.ndarray, n_folds: int, state: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     group = pd.factorize(groups[rows])[0]
-    counts = np.zeros((group.max() + 1, table.n_classes))
-    np.add.at(counts, (group, table.y[rows]), 1)
+    counts = np.zeros((group.max() + 1, strata[rows].max() + 1))
+    np.add.at(counts, (group, strata[rows]), 1)
     turn = np.arange(len(counts), dtype=INDEX)
     shuffle(state, turn)
     largest_first = turn[np.argsort(-counts.sum(axis=1)[turn], kind="stable")]
@@ -140,25 +141,31 @@ def _expanding_windows(times: np.ndarray, rows: np.ndarray, n_folds: int) -> lis
 class WekaKFold(BaseCrossValidator):
     """Stratified k-fold cross-validation with the folds that Weka makes from the same seed.
 
-    Classes may have fewer rows than there are folds. If ``groups`` is passed to ``split``, each
-    group stays in one fold.
+    Classes may have fewer rows than there are folds, and a numeric target is stratified on its
+    quantiles. If ``groups`` is passed to ``split``, each group stays in one fold.
 
     Parameters
     ----------
     n_splits : int, default=10
     seed : int, default=1
+    task : {"auto", "classification", "regression"}, default="auto"
     """
 
-    def __init__(self, n_splits: int = 10, seed: int = 1) -> None:
+    # Under scikit-learn's metadata routing, ask for ``groups`` as its own group splitters do.
+    __metadata_request__split: ClassVar = {"groups": True}
+
+    def __init__(self, n_splits: int = 10, seed: int = 1, *, task: str = "auto") -> None:
         self.n_splits = n_splits
         self.seed = seed
+        self.task = task
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.n_splits
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Fold]:
         require_count("n_splits", self.n_splits, 2)
-        table = Table.encode(pd.DataFrame(index=range(np.shape(X)[0])), y, groups=groups)
+        index = X.index if isinstance(X, pd.DataFrame) else range(np.shape(X)[0])
+        table = Table.encode(pd.DataFrame(index=index), y, groups=groups, task=self.task)
         folds = next(partitions(table, table.rows, self.n_splits, self.seed))
         require(len(folds) == self.n_splits, f"Too few rows or groups for {self.n_splits} folds.")
         return iter(folds)

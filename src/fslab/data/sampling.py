@@ -10,10 +10,10 @@ from fslab.kernels.java_random import as_seed
 
 
 def stratified_rows(y: np.ndarray, size: int, random_state: Any = 1) -> np.ndarray:
-    """Rising positions in ``y``, with every class and in the classes' proportions."""
+    """Rising positions in the strata ``y``, with each stratum and in their proportions."""
     rows = np.random.default_rng(as_seed(random_state) % 2**32).permutation(len(y))
     y = y[rows]
-    # A class's i-th row falls due i / (its size) of the way through, so each first row at once.
+    # Interleave the strata in proportion, so that any prefix is a stratified sample of them all.
     due = pd.Series(y).groupby(y).cumcount().to_numpy() / np.bincount(y)[y]
     return np.sort(rows[np.argsort(due, kind="stable")[:size]])
 

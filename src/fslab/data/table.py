@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_array, check_consistent_length
 
 from fslab.data.schema import Schema
+from fslab.data.target import Target
 from fslab.errors import require
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
@@ -31,16 +31,13 @@ class Arrays(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Features, classes and all that is known about the rows, as plain arrays.
+    """Features, target and all that is known about the rows, as plain arrays.
 
     Attributes
     ----------
     values : ndarray of shape (n_columns, n_rows)
         Numbers, or codes into ``schema.levels``. NaN marks a missing value.
-    y : ndarray of shape (n_rows,)
-        Codes into ``classes``.
-    classes : ndarray
-        The labels in their declared order, which decides ties. Some may have no rows.
+    target : Target
     weights : ndarray of shape (n_rows,)
     groups : ndarray of shape (n_rows,) or None
         Rows with one code are never split between training and testing.
@@ -50,31 +47,47 @@ class Table:
 
     values: np.ndarray
     schema: Schema
-    y: np.ndarray
-    classes: np.ndarray
+    target: Target
     weights: np.ndarray
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
 
     @classmethod
     def encode(
-        cls, X: Any, y: Any, weights: Any = None, groups: Any = None, times: Any = None
+        cls,
+        X: Any,
+        y: Any,
+        weights: Any = None,
+        groups: Any = None,
+        times: Any = None,
+        task: str = "auto",
     ) -> "Table":
-        """Validate and encode a frame or array, with its labels."""
-        frame = as_frame(X)
-        codes, classes = _encode_labels(y)
-        check_consistent_length(frame, codes, groups, times)
+        """Validate and encode a frame or array, with its target."""
+        frame, target = as_frame(X), Target.encode(y, task)
+        check_consistent_length(frame, target.values, groups, times)
+        _require_aligned(X, y=y, sample_weight=weights, groups=groups, times=times)
         require(groups is None or times is None, "Rows can be grouped or ordered, but not both.")
         schema = Schema.of(frame)
         weights = _check_weights(weights, len(frame))
         groups, times = _ranks(groups, "group"), _ranks(times, "time")
-        return cls(schema.encode(frame), schema, codes, classes, weights, groups, times)
+        return cls(schema.encode(frame), schema, target, weights, groups, times)
 
     @classmethod
-    def unlabelled(cls, values: np.ndarray, schema: Schema, classes: np.ndarray) -> "Table":
-        """Rows to predict."""
+    def unlabelled(cls, values: np.ndarray, schema: Schema, classes: Any = None) -> "Table":
+        """Rows to predict, as classes if those are given and otherwise as numbers."""
         n_rows = values.shape[1]
-        return cls(values, schema, np.zeros(n_rows, INDEX), classes, np.ones(n_rows))
+        target = Target(np.zeros(n_rows, float if classes is None else INDEX), classes)
+        return cls(values, schema, target, np.ones(n_rows))
+
+    @property
+    def y(self) -> np.ndarray:
+        """Each row's class code or number."""
+        return self.target.values
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The declared labels. A numeric target has none."""
+        return np.empty(0) if self.target.classes is None else self.target.classes
 
     @property
     def n_classes(self) -> int:
@@ -126,6 +139,14 @@ class Table:
         if np.array_equal(columns, self.columns):
             return self
         return replace(self, values=self.values[columns], schema=self.schema.select(columns))
+
+    def binned(self, rows: np.ndarray) -> "Table":
+        """The table as a classification, with a numeric target cut at the rows' quantiles."""
+        if (target := self.target.binned(rows)) is self.target:
+            return self
+        table = replace(self, target=target)
+        vars(table)["order"] = self.order  # the columns are still sorted only once
+        return table
 
     def class_weights(self, rows: np.ndarray) -> np.ndarray:
         """The weight of each declared class among the rows."""
@@ -181,19 +202,16 @@ def as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(array, copy=False)
 
 
-def _encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    require(y is not None, "This estimator requires y to be passed, but the target y is None.")
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        labels = pd.Categorical(y)
-        codes, classes = labels.codes, np.asarray(labels.categories)
-    else:
-        codes, classes = pd.factorize(column_or_1d(y, warn=True), sort=True)
-        if classes.dtype == object and not all(isinstance(each, str) for each in classes):
-            classes = np.array(classes.tolist())
-        if classes.dtype.kind == "f":
-            check_classification_targets(classes[codes[codes >= 0]])
-    require((codes >= 0).all(), "Input y contains NaN: drop the rows that have no class.")
-    return codes.astype(INDEX), classes
+def _require_aligned(X: Any, **columns: Any) -> None:
+    """Rows are paired by position. An index that pairs them otherwise leaves two readings."""
+    for name, column in columns.items():
+        if isinstance(X, pd.DataFrame) and isinstance(column, pd.Series | pd.DataFrame):
+            own = column.index
+            require(
+                own.equals(X.index) or len(own) != len(X) or not own.isin(X.index).all(),
+                f"{name} has the index of X in another order. Pass {name}.loc[X.index] to pair "
+                f"the rows by index, or {name}.to_numpy() to pair them by position.",
+            )
 
 
 def _check_weights(weights: Any, n_rows: int) -> np.ndarray:

@@ -14,7 +14,7 @@ from fslab.errors import require_count, unknown
 from fslab.kernels.threads import parallel_map
 from fslab.learners.base import Prediction
 from fslab.learners.encoded import as_learner
-from fslab.metrics import Metric
+from fslab.metrics import Scorer
 from fslab.progress import progress
 from fslab.selection.base import Reducer
 
@@ -119,10 +119,11 @@ def refit(table: Table, selector: Reducer, learner: Any, rows: np.ndarray) -> Pi
     return Pipeline([("selector", selector), ("learner", fitted)])
 
 
-def score(metric: Metric, table: Table, rows: np.ndarray, prediction: Prediction) -> float:
-    """The metric of one prediction for some rows."""
-    labels, proba = prediction
-    return float(metric(table.y[rows], table.weights[rows], labels[None], proba[None])[0])
+def score(scorer: Scorer, table: Table, splits: Splits, predictions: Predictions) -> float:
+    """The score of out-of-fold predictions. Higher is better."""
+    values, proba = predictions.pooled()
+    truth = scorer.truth(table, [fold.test for fold in splits.folds])
+    return float(scorer(truth, values[None], proba[None])[0])
 
 
 def _each(label: str, function: Callable[[Any], T], items: Sequence[Any], table: Table) -> list[T]:

@@ -7,15 +7,24 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from fslab.data.table import Table
-from fslab.evaluation.protocol import Predictions, Splits, score
-from fslab.learners.base import Prediction
-from fslab.metrics import Metric
+from fslab.evaluation.protocol import Predictions, Splits
+from fslab.metrics import Metric, Scorer
 
 #: Intervals miss the truth, and verdicts are wrong, at most this often.
 ALPHA = 0.05
 
+BETTER, AS_GOOD, UNDECIDED, WORSE = VERDICTS = ("better", "as good", "undecided", "worse")
+
 #: A test set is jackknifed in at most this many blocks of rows or groups.
 _MAX_BLOCKS = 200
+
+
+class Estimate(NamedTuple):
+    """A score on all test rows, and the same score without each block of them in turn."""
+
+    score: float
+    replicates: np.ndarray
+    predictions: Predictions
 
 
 class Gain(NamedTuple):
@@ -26,48 +35,77 @@ class Gain(NamedTuple):
     high: float
     p_value: float
 
+    def verdict(self, margin: float) -> str:
+        """What the interval shows. A loss of at most ``margin`` counts as none."""
+        if self.low > 0:
+            return BETTER
+        if self.low >= -margin:
+            return AS_GOOD
+        return WORSE if self.high < 0 else UNDECIDED
 
-def gain(
-    metric: Metric, table: Table, splits: Splits, ours: Predictions, baseline: Predictions
-) -> Gain:
-    """The pooled difference, by a corrected t-test over folds, or a paired one over a test set."""
 
-    def lead(rows: np.ndarray, first: Prediction, second: Prediction) -> float:
-        return score(metric, table, rows, first) - score(metric, table, rows, second)
+def allowed_loss(metric: Metric, tolerance: float, baseline: float) -> float:
+    """The tolerance in the metric's units: for an error or a cost, a share of the baseline's."""
+    return tolerance * (abs(baseline) if metric.is_error else 1)
 
-    rows, pooled = splits.tested, (ours.pooled(), baseline.pooled())
-    if len(splits.folds) > 1:
-        by_fold = zip(splits.folds, ours.per_fold, baseline.per_fold, strict=True)
-        leads = _defined([lead(fold.test, *pair) for fold, *pair in by_fold])
-        # Nadeau and Bengio: folds share training rows, so their leads vary less than they seem.
-        overlap = len(rows) / sum(len(fold.train) for fold in splits.folds)
-        spread = 1 / max(len(leads), 1) + overlap
-    else:
-        # The jackknife. For accuracy, with a row to a block, it is the paired t-test on rows.
-        units = (
-            np.arange(len(rows)) if table.groups is None else pd.factorize(table.groups[rows])[0]
+
+class Jackknife:
+    """Compares predictions by leaving out one fold at a time, or one block of a single test set.
+
+    The estimate and its error thus describe the same quantity, however the metric combines
+    folds. For a mean over folds this is Nadeau and Bengio's corrected t-test, and for a mean over
+    a test set's rows it is the paired t-test.
+    """
+
+    def __init__(self, scorer: Scorer, table: Table, splits: Splits) -> None:
+        self._scorer, rows = scorer, splits.tested
+        self._truth = scorer.truth(table, [fold.test for fold in splits.folds])
+        if len(splits.folds) > 1:
+            self._block = np.repeat(range(len(splits.folds)), np.diff(self._truth.edges))
+            # Folds share training rows, so their scores vary less than independent ones would.
+            self._overlap = len(rows) / sum(len(fold.train) for fold in splits.folds)
+        else:
+            units = table.rows if table.groups is None else table.groups
+            self._block, self._overlap = pd.factorize(units[rows])[0] % _MAX_BLOCKS, 0.0
+        self._n_rows = np.count_nonzero(np.bincount(rows))
+
+    def estimate(self, predictions: Predictions) -> Estimate:
+        scorer, truth = self._scorer, self._truth
+        values, proba = (each[None] for each in predictions.pooled())
+        if scorer.metric.by_fold and len(truth.folds) > 1:
+            # A fold with one class has no ranking to score, and so is no block either.
+            scores = scorer.fold_scores(truth, values, proba)[:, 0]
+            scores = scores[np.isfinite(scores)]
+            replicates = (scores.sum() - scores) / max(len(scores) - 1, 1)
+            return Estimate(scores.mean() if len(scores) else np.nan, replicates, predictions)
+
+        def without(block: int) -> float:
+            kept = np.flatnonzero(self._block != block)
+            shares = proba[:, kept] if scorer.metric.needs_proba else None
+            return scorer(truth.take(kept), values[:, kept], shares)[0]
+
+        blocks = range(self._block.max() + 1 if self._block.any() else 0)
+        replicates = np.array([without(block) for block in blocks])
+        return Estimate(scorer(truth, values, proba)[0], replicates, predictions)
+
+    def gain(self, ours: Estimate, theirs: Estimate) -> Gain:
+        """How much better the first is. Without two blocks to compare there is no interval."""
+        pairs = zip(ours.predictions.per_fold, theirs.predictions.per_fold, strict=True)
+        if all(first is second for first, second in pairs):  # one model, so nothing to estimate
+            return Gain(0.0, 0.0, 0.0, 1.0)
+        value, leads = float(ours.score - theirs.score), ours.replicates - theirs.replicates
+        leads = leads[np.isfinite(leads)]
+        if (n := len(leads)) < 2:
+            return Gain(value, np.nan, np.nan, np.nan)
+        variance = (n - 1) * leads.var() * (1 + n * self._overlap)
+        # Equal results on n rows do not show that two models differ by less than one row in n.
+        unit = max(abs(ours.score), abs(theirs.score)) if self._scorer.metric.is_error else 1.0
+        error = max(np.sqrt(variance), unit / self._n_rows, np.finfo(float).tiny)
+        reach = float(stdtrit(n - 1, 1 - ALPHA / 2) * error)
+        p_value = float(2 * stdtr(n - 1, -abs(value) / error))
+        return Gain(
+            value if abs(value) > 1e-9 * error else 0.0, value - reach, value + reach, p_value
         )
-        block = units % _MAX_BLOCKS
-        others = [block != each for each in range(block.max() + 1)] if block.any() else []
-        leads = _defined(
-            [
-                lead(rows[kept], *(Prediction(a[kept], b[kept]) for a, b in pooled))
-                for kept in others
-            ]
-        )
-        spread = (len(leads) - 1) ** 2 / max(len(leads), 1)
-
-    value = round(lead(rows, *pooled), 12)
-    if len(leads) < 2:
-        return Gain(value, np.nan, np.nan, np.nan)
-    error, freedom = np.sqrt(spread * leads.var(ddof=1)), len(leads) - 1
-    reach = float(stdtrit(freedom, 1 - ALPHA / 2) * error)
-    p_value = 2 * stdtr(freedom, -abs(value) / error) if error > 0 else value == 0
-    return Gain(value, value - reach, value + reach, float(p_value))
-
-
-def _defined(values: list[float]) -> np.ndarray:
-    return np.array([each for each in values if np.isfinite(each)])
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -81,5 +119,5 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 def verdict(value: float, p_value: float) -> str:
     """One of better, worse and undecided."""
     if p_value < ALPHA:
-        return "better" if value > 0 else "worse"
-    return "undecided"
+        return BETTER if value > 0 else WORSE
+    return UNDECIDED

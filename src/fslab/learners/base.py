@@ -1,36 +1,103 @@
-"""What all learners share: a scikit-learn classifier outside, a fit on a table inside."""
+"""What all learners share: a scikit-learn estimator outside, a fit on a table inside."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fslab.data.estimator import TableEstimator
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
-from fslab.errors import require
+from fslab.data.target import CLASSIFICATION, REGRESSION, require_labels
+from fslab.errors import TaskError, require
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import using_threads
 
 #: The label of a row whose probabilities are all zero. Evaluation counts it as wrong.
 UNCLASSIFIED = -1
 
-#: Maps a batch of non-empty subsets to class codes of shape (subsets, test rows).
+#: Maps a batch of non-empty subsets to class codes or numbers, of shape (subsets, test rows).
 SubsetPredictor = Callable[[Subsets], np.ndarray]
 
 
 class Prediction(NamedTuple):
-    """Class codes, and probabilities with a column for each of the table's declared classes."""
+    """Class codes or numbers, and probabilities with a column for each declared class, if any."""
 
-    labels: np.ndarray
+    values: np.ndarray
     proba: np.ndarray
 
 
-class Learner(ClassifierMixin, TableEstimator, ABC):
+class BaseLearner(TableEstimator, ABC):
+    """What evaluation, wrappers and tuning ask of a learner, whatever its task."""
+
+    task: ClassVar[str]
+    #: The ``learner=`` to suggest for a target of the other kind.
+    nearest: ClassVar[str] = "linear"
+
+    model_: Any
+
+    @abstractmethod
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Any:
+        """Return the model, as plain arrays that refer to columns by their number in the table."""
+
+    @abstractmethod
+    def _learn_target(self, table: Table, rows: np.ndarray) -> None:
+        """Remember what is needed to predict from no columns."""
+
+    @abstractmethod
+    def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
+        """Predict rows of a table that has the layout of the fitted one."""
+
+    def require_task(self, task: str) -> None:
+        """Raise ``TaskError`` unless the learner predicts this kind of target."""
+        if task != self.task:
+            raise TaskError(
+                f"{type(self).__name__} is for {self.task}, but the task is {task}. The nearest "
+                f"learner for that is {self.nearest}."
+            )
+
+    def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Self:
+        """Learn from some rows and columns of an encoded table. Earlier columns win ties."""
+        self.require_task(table.target.task)
+        self._adopt(table)
+        self._learn_target(table, rows)
+        with using_threads(getattr(self, "n_jobs", None)):
+            self.model_ = self._learn(table, rows, columns) if len(columns) else None
+        return self
+
+    def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The values of ``predict_table``. Some learners find them quicker on their own."""
+        return self.predict_table(table, rows).values
+
+    def subset_predictor(
+        self, table: Table, train: np.ndarray, test: np.ndarray
+    ) -> SubsetPredictor:
+        """A function that predicts the test rows from each subset of a batch, for wrappers.
+
+        This one fits once a subset. An override may share work between subsets, but must return
+        exactly the same labels, and must be safe to call from several threads.
+        """
+
+        def predict(subsets: Subsets) -> np.ndarray:
+            labels = np.empty((subsets.size, len(test)), table.y.dtype)
+            for i in range(subsets.size):
+                fitted = copy(self).fit_table(table, train, columns_of(subsets, i))
+                labels[i] = fitted.label_table(table, test)
+            return labels
+
+        return predict
+
+    def _encode(self, X: Any) -> Table:
+        check_is_fitted(self)
+        values = self.schema_.encode(self._locate(X, np.arange(self.n_features_in_)))
+        return Table.unlabelled(values, self.schema_, getattr(self, "declared_classes_", None))
+
+
+class Learner(ClassifierMixin, BaseLearner):
     """The base of fslab's classifiers.
 
     A subclass writes ``_learn`` and ``_votes``. Given no columns, any learner predicts the
@@ -44,11 +111,7 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
         What ``_learn`` returned; None if there were no columns.
     """
 
-    model_: Any
-
-    @abstractmethod
-    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Any:
-        """Return the model, as plain arrays that refer to columns by their number in the table."""
+    task = CLASSIFICATION
 
     @abstractmethod
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
@@ -56,54 +119,28 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from a frame or array, which may have nominal columns and missing values."""
-        return self._fit_encoded(Table.encode(X, y))
+        return self._fit(X, y, None)
 
-    def _fit_encoded(self, table: Table) -> Self:
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
+        table = Table.encode(X, y, sample_weight, task=CLASSIFICATION)
+        require_labels(y)
         rows = table.rows[table.weights > 0]
         require(len(rows) > 1, "A classifier cannot learn from one sample.")
         n_classes = np.count_nonzero(table.class_weights(rows))
         require(n_classes > 1, "A classifier needs at least two classes, but y has one class.")
         return self.fit_table(table, rows, table.columns)
 
-    def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Self:
-        """Learn from some rows and columns of an encoded table. Earlier columns win ties."""
-        self._adopt(table)
+    def _learn_target(self, table: Table, rows: np.ndarray) -> None:
         self.declared_classes_ = table.classes
         self.class_weights_ = table.class_weights(rows)
-        with using_threads(getattr(self, "n_jobs", None)):
-            self.model_ = self._learn(table, rows, columns) if len(columns) else None
-        return self
 
     def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
-        """Predict rows of a table that has the layout of the fitted one."""
         if self.model_ is None:
             votes = np.tile(self.class_weights_ + 1, (len(rows), 1))
         else:
             with using_threads(getattr(self, "n_jobs", None)):
                 votes = self._votes(table, rows)
         return Prediction(_decide(votes, self.class_weights_), votes)
-
-    def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        """The labels of ``predict_table``. Some learners find them quicker on their own."""
-        return self.predict_table(table, rows).labels
-
-    def subset_predictor(
-        self, table: Table, train: np.ndarray, test: np.ndarray
-    ) -> SubsetPredictor:
-        """A function that predicts the test rows from each subset of a batch, for wrappers.
-
-        This one fits once a subset. An override may share work between subsets, but must return
-        exactly the same labels, and must be safe to call from several threads.
-        """
-
-        def predict(subsets: Subsets) -> np.ndarray:
-            labels = np.empty((subsets.size, len(test)), INDEX)
-            for i in range(subsets.size):
-                fitted = copy(self).fit_table(table, train, columns_of(subsets, i))
-                labels[i] = fitted.label_table(table, test)
-            return labels
-
-        return predict
 
     @property
     def classes_(self) -> np.ndarray:
@@ -125,18 +162,52 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
         seen = np.flatnonzero(self.class_weights_)
         return seen[np.argsort(self.declared_classes_[seen])]
 
-    def _encode(self, X: Any) -> Table:
-        check_is_fitted(self)
-        values = self.schema_.encode(self._locate(X, np.arange(self.n_features_in_)))
-        return Table.unlabelled(values, self.schema_, self.declared_classes_)
-
 
 class WeightedLearner(Learner):
     """A learner that reads the table's row weights."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a frame or array. A row of weight 2 counts as much as two rows."""
-        return self._fit_encoded(Table.encode(X, y, sample_weight))
+        return self._fit(X, y, sample_weight)
+
+
+class Regressor(RegressorMixin, BaseLearner):
+    """The base of fslab's regressors.
+
+    A subclass writes ``_learn`` and ``_estimates``. Given no columns, any predicts the mean.
+
+    Attributes
+    ----------
+    mean_ : float
+        The weighted mean of the training targets.
+    model_ : object
+        What ``_learn`` returned; None if there were no columns.
+    """
+
+    task = REGRESSION
+
+    @abstractmethod
+    def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        """Return the number that is predicted for each row."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a frame or array, which may have nominal columns and missing values."""
+        table = Table.encode(X, y, sample_weight, task=REGRESSION)
+        return self.fit_table(table, table.rows[table.weights > 0], table.columns)
+
+    def _learn_target(self, table: Table, rows: np.ndarray) -> None:
+        self.mean_ = float(np.average(table.y[rows], weights=table.weights[rows]))
+
+    def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
+        with using_threads(getattr(self, "n_jobs", None)):
+            empty = self.model_ is None
+            values = np.full(len(rows), self.mean_) if empty else self._estimates(table, rows)
+        return Prediction(values, np.empty((len(rows), 0)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The number that is predicted for each row."""
+        table = self._encode(X)
+        return self.label_table(table, table.rows)
 
 
 @kernel

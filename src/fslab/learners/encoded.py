@@ -101,7 +101,7 @@ class Encoded(Learner):
     def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """The labels are the estimator's own, which need not be its most probable classes."""
         if self.model_ is None:
-            return super().predict_table(table, rows).labels
+            return super().predict_table(table, rows).values
         labels = self._in_blocks(self.model_.estimator.predict, table, rows)
         return self._seen_classes()[np.searchsorted(self.classes_, labels)].astype(INDEX)
 

@@ -155,5 +155,5 @@ def _landmarks(table: Table) -> dict[str, float]:
             whole = protocol.predict(table, learner, splits)
             reduced = protocol.predict(table, learner, splits, selections, whole)
             for key, predictions in ((name, whole), (f"cfs_{name}", reduced)):
-                found[key] = np.mean(predictions.pooled().labels == table.y[splits.tested])
+                found[key] = np.mean(predictions.pooled().values == table.y[splits.tested])
     return found

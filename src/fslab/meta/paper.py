@@ -71,5 +71,5 @@ def _is_papers(plan: Plan) -> bool:
 
 def _accuracy(learner: C45 | ZeroR, table: Table, n_folds: int) -> float:
     splits = protocol.Splits.cross_validation(table, n_folds, 1, _SEED)
-    labels = protocol.predict(table, learner, splits).pooled().labels
+    labels = protocol.predict(table, learner, splits).pooled().values
     return float(np.mean(labels == table.y[splits.tested]))

@@ -76,7 +76,7 @@ class PCA(Reducer):
         """The rows' scores on the components. A frame gives a frame."""
         check_is_fitted(self)
         frame = self._locate(X, np.arange(self.n_features_in_))
-        table = Table.unlabelled(self.schema_.encode(frame), self.schema_, np.empty(0))
+        table = Table.unlabelled(self.schema_.encode(frame), self.schema_)
         scores = self.reduce(table)[0].values.T
         if isinstance(X, pd.DataFrame) or scores.shape[1] == 0:
             return pd.DataFrame(scores, frame.index, self.get_feature_names_out())

@@ -8,10 +8,10 @@ from sklearn.base import clone
 
 from fslab.data.folds import Fold
 from fslab.data.table import Table
-from fslab.evaluation.protocol import Predictions, score
+from fslab.evaluation.protocol import Predictions
 from fslab.learners.base import Prediction
 from fslab.learners.encoded import as_learner
-from fslab.metrics import Metric
+from fslab.metrics import Scorer
 from fslab.selection.base import Selector
 
 
@@ -29,28 +29,35 @@ class Objective:
         folds: list[Fold],
         selector: Selector,
         learner: Any,
-        metric: Metric,
+        scorer: Scorer,
     ) -> None:
         self._table, self._rows, self._folds = table, rows, folds
-        self._selector, self._learner, self._metric = selector, learner, metric
+        self._selector, self._learner, self._scorer = selector, learner, scorer
         self.n_folds = len(folds)
         self._measured: dict[tuple[int | None, str], Any] = {}
         self._predictions: dict[tuple[int, bytes], Prediction] = {}
 
     def running_scores(self, settings: dict[str, Any]) -> Iterator[tuple[float, float]]:
-        """After each fold, the pooled score and the mean number of features so far."""
+        """After each fold, the score and the mean number of features so far."""
         table, selector = self._table, self._configured(settings)
-        predictions, sizes = [], []
+        tests = [fold.test for fold in self._folds]
+        predictions: list[Prediction] = []
+        subsets: list[np.ndarray] = []
         for i, (train, test) in enumerate(self._folds):
             columns = selector.fit_table(table, train, self.measured(settings, i)).selected_
             if (key := (i, columns.tobytes())) not in self._predictions:
                 fitted = as_learner(self._learner).fit_table(table, train, columns)
                 self._predictions[key] = fitted.predict_table(table, test)
             predictions.append(self._predictions[key])
-            sizes.append(len(columns))
-            rows = np.concatenate([fold.test for fold in self._folds[: i + 1]])
-            pooled = Predictions(predictions, 0).pooled()
-            yield round(score(self._metric, table, rows, pooled), 12), sum(sizes) / len(sizes)
+            subsets.append(columns)
+            values, proba = Predictions(predictions, 0).pooled()
+            (score,) = self._scorer(
+                self._scorer.truth(table, tests[: i + 1]),
+                values[None],
+                proba[None],
+                lambda _, fold: table.decode(tests[fold], subsets[fold]),
+            )
+            yield round(float(score), 12), sum(map(len, subsets)) / len(subsets)
 
     def fit(self, settings: dict[str, Any]) -> Selector:
         """The selector with these settings, fitted on all the rows."""

@@ -7,9 +7,9 @@ import pandas as pd
 
 from fslab.data.folds import given_folds, is_given, partitions
 from fslab.data.table import Table
-from fslab.errors import require, require_count, unknown
+from fslab.errors import require, require_count, require_kind, unknown
 from fslab.kernels.java_random import as_seed
-from fslab.metrics import Cost, Metric, Scoring
+from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.base import Selector
 from fslab.selection.ranking import ScoringSelector
 from fslab.tuning.objective import Objective
@@ -24,7 +24,7 @@ class TunedSelector(Selector):
     Parameters
     ----------
     selector : Selector
-    learner : classifier
+    learner : classifier or regressor
     space : dict, optional
         Maps a parameter, such as ``k`` or ``search__patience``, to a list of choices or to
         ``{"low": 1, "high": 50, "log": True}``. The default, ``{"margin": "observed"}``, takes
@@ -33,7 +33,9 @@ class TunedSelector(Selector):
     timeout : float, optional
         A budget in seconds. The result then depends on the machine.
     cv : int, splitter or iterable of (train, test), default=5
-    scoring : str or callable, default="accuracy"
+    scoring : str or callable, default="auto"
+    positive : label, optional
+        Both as for ``Wrapper``.
     cost : dict or "inverse_frequency", optional
     random_state : int, default=1
     n_jobs : int, optional
@@ -57,7 +59,8 @@ class TunedSelector(Selector):
         n_trials: int | None = 25,
         timeout: float | None = None,
         cv: Any = 5,
-        scoring: Scoring = "accuracy",
+        scoring: Scoring = "auto",
+        positive: Any = None,
         cost: Cost | None = None,
         random_state: Any = 1,
         n_jobs: int | None = None,
@@ -69,6 +72,7 @@ class TunedSelector(Selector):
         self.timeout = timeout
         self.cv = cv
         self.scoring = scoring
+        self.positive = positive
         self.cost = cost
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -98,7 +102,7 @@ class TunedSelector(Selector):
         return {"margin": OBSERVED} if self.space is None else self.space
 
     def _check_params(self) -> None:
-        require(isinstance(self.selector, Selector), f"{self.selector!r} does not select columns.")
+        require_kind(self.selector, Selector, "a selector of columns")
         require_count("n_trials", self.n_trials, optional=self.timeout is not None)
         require(self._space(), "The space is empty: there is nothing to tune.")
         require(
@@ -117,8 +121,8 @@ class TunedSelector(Selector):
             folds = next(partitions(table, rows, self.cv, seed))
         else:
             folds = given_folds(self.cv, table, rows)
-        metric = Metric(self.scoring, table.classes, self.cost)
-        objective = Objective(table, rows, folds, self.selector, self.learner, metric)
+        scorer = Scorer.of(self.scoring, table, rows, positive=self.positive, cost=self.cost)
+        objective = Objective(table, rows, folds, self.selector, self.learner, scorer)
         margins = np.empty(0)
         if OBSERVED in space.values():
             scores = objective.measured({}, None)

@@ -23,7 +23,7 @@ _NOT_FOR_JOBS = ("profile", "grid")
 #: Settings that hold names from the user's table. A name like ${oc.env:HOME} is only a name.
 _VERBATIM = {
     *("target", "drop", "types", "group", "time", "sheet", "missing"),
-    *("start", "keep", "feature_groups", "cost"),
+    *("start", "keep", "feature_groups", "cost", "positive"),
 }
 
 

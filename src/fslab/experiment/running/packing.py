@@ -31,7 +31,7 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
         result.metrics,
         {f"best.{name.replace('__', '.')}": str(value) for name, value in best.items()},
         {
-            "fslab.verdict": result.verdict or "",
+            **{f"fslab.{name}": text for name, text in result.tags.items()},
             "fslab.notes": " ".join(result.notes),
             "fslab.dataset_md5": dataset.md5,
         },

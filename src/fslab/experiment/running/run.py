@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import isfinite
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,25 @@ from sklearn.pipeline import Pipeline
 
 from fslab.data.dataset import Dataset
 from fslab.data.table import Table
+from fslab.data.target import CLASSIFICATION, REGRESSION
+from fslab.errors import require
 from fslab.evaluation import protocol
 from fslab.evaluation.protocol import Predictions, Selections, Splits
-from fslab.evaluation.significance import gain, verdict
+from fslab.evaluation.significance import Jackknife, allowed_loss
 from fslab.evaluation.subsets import recovery, stability
+from fslab.evaluation.trivial import predict_constant
 from fslab.experiment.config.build import build_learner, build_selector
 from fslab.experiment.config.job import Job
 from fslab.kernels.threads import serial_blas, using_threads
-from fslab.metrics import Metric
-from fslab.selection.base import Selector
+from fslab.learners.encoded import as_learner
+from fslab.metrics import Scorer
+from fslab.selection.base import Reducer, Selector
 
-_ALWAYS_MEASURED = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
+#: What a run logs besides its own metric. The first of each is logged for the baseline too.
+_ALWAYS_MEASURED = {
+    CLASSIFICATION: ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc"),
+    REGRESSION: ("r2", "rmse", "mae"),
+}
 
 #: Baselines and selections that jobs on one dataset have in common, by their keys.
 Shared = dict[str, Any]
@@ -33,7 +42,7 @@ class Result:
     """All that a run found."""
 
     metrics: dict[str, float]
-    verdict: str | None  #: none under the paper's protocol
+    tags: dict[str, str]  #: the task, metric, positive class and verdicts, where they apply
     selection: dict[str, Any]
     tables: dict[str, pd.DataFrame]
     model: Pipeline
@@ -67,8 +76,10 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
     """Evaluate the job beside its baseline, and refit it on all rows."""
     shared = {} if shared is None else shared
     table, splits = dataset.table, splits_of(job, dataset)
-    metric = Metric(job.settings["metric"], table.classes, job.settings["cost"])
-    selector, learner = build_selector(job), build_learner(job)
+    scorer, tolerance = _scorer(job, table, splits), job.settings["tolerance"]
+    require(isinstance(tolerance, Real) and tolerance >= 0, "tolerance must be at least 0.")
+    selector, learner = _scoring_by(scorer, build_selector(job)), build_learner(job)
+    as_learner(learner).require_task(table.target.task)
     with _threads(job):
         if (key := selection_key(job, dataset)) not in shared:
             shared[key] = protocol.select(table, selector, splits, job.settings["protocol"])
@@ -80,9 +91,19 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
         model = protocol.refit(table, selections.final, learner, splits.rows)
 
     selection = _selection(selections)
-    found = gain(metric, table, splits, ours, baseline)
+    metric, jackknife = scorer.metric, Jackknife(scorer, table, splits)
+    constant = predict_constant(scorer, table, splits)
+    own, whole, trivial = map(jackknife.estimate, (ours, baseline, constant))
+    found, lead = jackknife.gain(own, whole), jackknife.gain(own, trivial)
     nested = job.settings["protocol"] == "nested"
-    metrics = _quality(metric, table, splits, ours, baseline) | {
+    tags = {"task": table.target.task, "metric": metric.name}
+    if scorer.positive is not None:
+        tags["positive"] = str(scorer.positive_label)
+    if nested and job.chosen["selector"] != "none":
+        tags["verdict"] = found.verdict(allowed_loss(metric, tolerance, whole.score))
+    tags["beats_trivial"] = "yes" if lead.low > 0 else "unclear" if lead.value > 0 else "no"
+    metrics = _quality(scorer, table, splits, ours, baseline) | {
+        f"trivial_{metric.name}": metric.value(trivial.score),
         "gain": found.value,
         "n_features": len(table.columns),
         "n_selected": len(selection["selected"]),
@@ -101,11 +122,11 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
             metrics["precision_of_selection"], metrics["recall_of_selection"] = truth
     return Result(
         {name: float(value) for name, value in metrics.items() if isfinite(value)},
-        verdict(found.value, found.p_value) if nested else None,
+        tags,
         selection,
         selections.final.describe() | {"predictions": _predictions(table, splits, ours)},
         model,
-        _notes(job, selection, selections),
+        _notes(job, table, selection, selections),
     )
 
 
@@ -115,16 +136,39 @@ def _threads(job: Job) -> Iterator[None]:
         yield
 
 
+def _scorer(job: Job, table: Table, splits: Splits) -> Scorer:
+    """The job's metric and positive class, in which the rows of a test file have no say."""
+    name, positive, cost = (job.settings[key] for key in ("metric", "positive", "cost"))
+    scorer = Scorer.of(name, table, splits.rows, positive=positive, cost=cost)
+    if scorer.metric.by_fold and not any(np.ptp(table.y[fold.test]) for fold in splits.folds):
+        require(
+            name == "auto",
+            f"{name} ranks the rows of a test fold, but each fold has only one class. Use fewer "
+            "cv.folds, or metric=balanced_accuracy.",
+        )
+        return scorer.using("balanced_accuracy")
+    return scorer
+
+
+def _scoring_by(scorer: Scorer, selector: Reducer) -> Reducer:
+    """Settle "auto" for wrappers and tuning, or the folds of one run could settle it differently."""
+    settled = {"scoring": ("auto", scorer.metric.name), "positive": (None, scorer.positive_label)}
+    for name, value in selector.get_params().items():
+        if (key := name.rpartition("__")[2]) in settled and value == settled[key][0]:
+            selector.set_params(**{name: settled[key][1]})
+    return selector
+
+
 def _quality(
-    metric: Metric, table: Table, splits: Splits, ours: Predictions, baseline: Predictions
+    scorer: Scorer, table: Table, splits: Splits, ours: Predictions, baseline: Predictions
 ) -> dict[str, float]:
     def measure(name: str, predictions: Predictions) -> float:
-        scorer = Metric(name, table.classes, metric.cost)
-        value = protocol.score(scorer, table, splits.tested, predictions.pooled())
-        return 0.0 - value if name == "cost" else value
+        other = scorer.using(name)
+        return other.metric.value(protocol.score(other, table, splits, predictions))
 
-    compared = {"accuracy", str(metric.scoring)} | ({"cost"} if metric.cost is not None else set())
-    return {name: measure(name, ours) for name in sorted({*_ALWAYS_MEASURED, *compared})} | {
+    always = _ALWAYS_MEASURED[table.target.task]
+    compared = {always[0], scorer.metric.name} | ({"cost"} if scorer.cost is not None else set())
+    return {name: measure(name, ours) for name in sorted({*always, *compared})} | {
         f"baseline_{name}": measure(name, baseline) for name in sorted(compared)
     }
 
@@ -141,28 +185,26 @@ def _selection(selections: Selections) -> dict[str, Any]:
 
 def _predictions(table: Table, splits: Splits, predictions: Predictions) -> pd.DataFrame:
     """Out-of-fold predictions. ``row`` counts the rows used, from 0; blank is unclassified."""
-    rows, (labels, proba) = splits.tested, predictions.pooled()
+    rows, (values, proba) = splits.tested, predictions.pooled()
     sizes = [len(fold.test) for fold in splits.folds]
-    columns = {
-        "row": rows,
-        "fold": np.repeat(range(len(sizes)), sizes),
-        "actual": pd.Categorical.from_codes(table.y[rows], table.classes),
-        "predicted": pd.Categorical.from_codes(labels, table.classes),
-    }
+    columns = {"row": rows, "fold": np.repeat(range(len(sizes)), sizes)}
+    if table.groups is not None:
+        columns["group"] = table.groups[rows]
+    for name, each in {"actual": table.y[rows], "predicted": values}.items():
+        columns[name] = pd.Categorical.from_codes(each, table.classes) if table.n_classes else each
     shares = {
         f"p_{name}": share.round(6) for name, share in zip(table.classes, proba.T, strict=True)
     }
     return pd.DataFrame(columns | shares).sort_values("row", kind="stable")
 
 
-def _notes(job: Job, selection: dict[str, Any], selections: Selections) -> list[str]:
+def _notes(job: Job, table: Table, selection: dict[str, Any], selections: Selections) -> list[str]:
     n_empty, n_folds = sum(not names for names in selection["folds"]), len(selection["folds"])
     final = getattr(selections.final, "selector_", selections.final)
+    constant = "the majority class" if table.n_classes else "the mean"
     said = {
-        "No feature was selected, so the model predicts the majority class.": (
-            not selection["selected"]
-        ),
-        f"{n_empty} of {n_folds} folds selected no feature, and predict the majority class.": (
+        f"No feature was selected, so the model predicts {constant}.": (not selection["selected"]),
+        f"{n_empty} of {n_folds} folds selected no feature, and predict {constant}.": (
             n_empty and selection["selected"]
         ),
         "The search ran out of budget; this is its best subset so far.": (

@@ -11,7 +11,7 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.kernels.threads import parallel_map, thread_count, using_threads
 from fslab.learners.base import Learner, Prediction, SubsetPredictor
-from fslab.metrics import Metric
+from fslab.metrics import Scorer
 from fslab.selection.engine.space import subset_sizes
 
 #: Threads slow down tasks that take fewer seconds than this: they queue for the GIL.
@@ -26,15 +26,14 @@ class InnerCV:
     """Holds a wrapper's folds, and for each the learner's predictor, made when first needed."""
 
     def __init__(
-        self, table: Table, learner: Learner, metric: Metric, repeats: list[list[Fold]]
+        self, table: Table, learner: Learner, scorer: Scorer, repeats: list[list[Fold]]
     ) -> None:
         # Test rows are read faster in order. That of the training rows may matter to a learner.
         repeats = [[Fold(train, np.sort(test)) for train, test in folds] for folds in repeats]
-        self._table, self._learner, self.metric, self._repeats = table, learner, metric, repeats
-        tested = [np.concatenate([fold.test for fold in folds]) for folds in repeats]
-        self._truth = [(table.y[rows], table.weights[rows]) for rows in tested]
-        self.n_repeats, self.n_folds, self.n_rows = len(repeats), len(repeats[0]), len(tested[0])
-        self._needs_proba = metric.needs_proba(self._truth[0][0])
+        self._table, self._learner, self.scorer, self._repeats = table, learner, scorer, repeats
+        self._truth = [scorer.truth(table, [fold.test for fold in folds]) for folds in repeats]
+        self.n_repeats, self.n_folds = len(repeats), len(repeats[0])
+        self.n_rows, self._needs_proba = len(self._truth[0].y), scorer.metric.needs_proba
         self.cells_per_subset = self.n_rows * (table.n_classes if self._needs_proba else 1)
         self._predictors: dict[tuple[int, int], SubsetPredictor] = {}
         self._seconds_per_subset = np.inf
@@ -48,22 +47,25 @@ class InnerCV:
         labels = self._labels(subsets, [(r, f) for r in repeats for f in range(self.n_folds)])
         spans = [slice(at * self.n_rows, (at + 1) * self.n_rows) for at in range(len(repeats))]
         pairs = zip(repeats, spans, strict=True)
-        return np.array([self.metric(*self._truth[r], labels[:, span]) for r, span in pairs])
+        return np.array([self.scorer(self._truth[r], labels[:, span]) for r, span in pairs])
 
     def row_scores(self, subsets: Subsets, n_folds: int) -> np.ndarray:
         """What each row of the first folds adds to each subset's score."""
         labels = self._labels(subsets, [(0, fold) for fold in range(n_folds)])
-        y, weights = (each[: labels.shape[1]] for each in self._truth[0])
-        return self.metric.row_scores(y, weights, labels)
+        truth = self._truth[0].take(np.arange(labels.shape[1]))
+        by_label = self.scorer.metric.is_mean and not self._needs_proba
+        return (self.scorer if by_label else self.scorer.using("accuracy")).row_scores(
+            truth, labels
+        )
 
     def _labels(self, subsets: Subsets, folds: list[tuple[int, int]]) -> np.ndarray:
         """Predicted codes, of shape (subsets, test rows of each (repeat, fold) in turn)."""
         edges = np.cumsum([0] + [len(self._repeats[r][f].test) for r, f in folds]).tolist()
-        labels = np.empty((subsets.size, edges[-1]), INDEX)
+        labels = np.empty((subsets.size, edges[-1]), self._table.y.dtype)
         filled = np.flatnonzero(subset_sizes(subsets, np.ones(len(subsets.base), np.int64)))
         if len(filled) < subsets.size:
             nothing = np.empty(0, INDEX)
-            labels[:] = np.concatenate([self._plain(nothing, *fold).labels for fold in folds])
+            labels[:] = np.concatenate([self._plain(nothing, *fold).values for fold in folds])
         if not len(filled):
             return labels
 
@@ -99,6 +101,6 @@ class InnerCV:
         def score(i: int) -> float:
             folds = [self._plain(columns_of(subsets, i), repeat, f) for f in range(self.n_folds)]
             labels, proba = (np.concatenate(parts)[None] for parts in zip(*folds, strict=True))
-            return self.metric(*self._truth[repeat], labels, proba)[0]
+            return self.scorer(self._truth[repeat], labels, proba)[0]
 
         return parallel_map(score, range(subsets.size))

@@ -12,7 +12,7 @@ from fslab.errors import require_count
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
 from fslab.learners.encoded import as_learner
-from fslab.metrics import Cost, Metric, Scoring
+from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.evaluators.base import Evaluator, Merit
 from fslab.selection.evaluators.inner_cv import InnerCV
 
@@ -37,8 +37,11 @@ class Wrapper(Evaluator):
     threshold : float, default=0.01
         With an integer ``cv``, the cross-validation is run twice, and then again while the
         deviation of its errors exceeds this share of their mean, as in Weka.
-    scoring : str or callable, default="accuracy"
-        Any scikit-learn scorer, or "cost". Predictions are pooled over the folds.
+    scoring : str or callable, default="auto"
+        A metric's name, or any scikit-learn scorer. "auto" is R² for numbers. For classes it is
+        accuracy, unless the largest has over 80% of the rows, and then AUC.
+    positive : label, optional
+        The class that is scored against the rest. Of two, 1 or True, or else the rarer.
     cost : dict or "inverse_frequency", optional
     racing : bool, default=False
         Drop a candidate once its first folds or repeats show that it cannot win its batch. This
@@ -57,7 +60,8 @@ class Wrapper(Evaluator):
         cv: Any = 5,
         max_repeats: int = 5,
         threshold: float = 0.01,
-        scoring: Scoring = "accuracy",
+        scoring: Scoring = "auto",
+        positive: Any = None,
         cost: Cost | None = None,
         racing: bool = False,
         out_of_bag: bool = True,
@@ -68,13 +72,15 @@ class Wrapper(Evaluator):
         self.max_repeats = max_repeats
         self.threshold = threshold
         self.scoring = scoring
+        self.positive = positive
         self.cost = cost
         self.racing = racing
         self.out_of_bag = out_of_bag
         self.random_state = random_state
 
     def bind(self, table: Table, rows: np.ndarray) -> Merit:
-        learner, metric = as_learner(self.learner), Metric(self.scoring, table.classes, self.cost)
+        learner = as_learner(self.learner)
+        scorer = Scorer.of(self.scoring, table, rows, positive=self.positive, cost=self.cost)
         if isinstance(self.cv, str) and self.cv == "train":
             repeats = [[Fold(rows, rows)]]
         elif not is_given(self.cv):
@@ -82,13 +88,13 @@ class Wrapper(Evaluator):
             require_count("max_repeats", self.max_repeats)
             exchangeable = table.groups is None and table.times is None
             if self.out_of_bag and exchangeable and hasattr(learner, "out_of_bag"):
-                return _OutOfBag(table, rows, learner, metric)
+                return _OutOfBag(table, rows, learner, scorer)
             splits = partitions(table, rows, self.cv, as_seed(self.random_state))
             repeats = list(islice(splits, self.max_repeats if self.threshold >= 0 else 1))
         else:
             repeats = [given_folds(self.cv, table, rows)]
         return _CrossValidated(
-            InnerCV(table, learner, metric, repeats), self.threshold, self.racing
+            InnerCV(table, learner, scorer, repeats), self.threshold, self.racing
         )
 
 
@@ -112,7 +118,7 @@ class _CrossValidated(Merit):
         while True:
             merits[running] = mean = scores.mean(axis=0)
             deviation = scores.std(axis=0)
-            again = deviation > self._threshold * np.abs(inner.metric.perfect - mean) + 1e-12
+            again = deviation > self._threshold * np.abs(inner.scorer.metric.best - mean) + 1e-12
             if self._racing:
                 error = np.sqrt(2 * np.mean(deviation**2) / max(len(scores) - 1, 1))
                 again &= mean + RACE_MARGIN * error >= np.fmax.reduce(merits)
@@ -140,9 +146,9 @@ class _CrossValidated(Merit):
 class _OutOfBag(Merit):
     affordable = 2**11
 
-    def __init__(self, table: Table, rows: np.ndarray, forest: Any, metric: Metric) -> None:
+    def __init__(self, table: Table, rows: np.ndarray, forest: Any, scorer: Scorer) -> None:
         super().__init__()
-        self._table, self._rows, self._forest, self._metric = table, rows, forest, metric
+        self._table, self._rows, self._forest, self._scorer = table, rows, forest, scorer
 
     def __call__(self, subsets: Subsets) -> np.ndarray:
         columns = (columns_of(subsets, i) for i in range(subsets.size))
@@ -155,4 +161,4 @@ class _OutOfBag(Merit):
             labels, proba = forest.out_of_bag(table, rows, columns)
         else:
             labels, proba = forest.fit_table(table, rows, columns).predict_table(table, rows)
-        return self._metric(table.y[rows], table.weights[rows], labels[None], proba[None])[0]
+        return self._scorer(self._scorer.truth(table, [rows]), labels[None], proba[None])[0]
