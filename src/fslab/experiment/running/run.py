@@ -142,16 +142,16 @@ def _scorer(job: Job, table: Table, splits: Splits) -> Scorer:
     scorer = Scorer.of(name, table, splits.rows, positive=positive, cost=cost)
     if scorer.metric.by_fold and not any(np.ptp(table.y[fold.test]) for fold in splits.folds):
         require(
-            name == "auto",
-            f"{name} ranks the rows of a test fold, but each fold has only one class. Use fewer "
-            "cv.folds, or metric=balanced_accuracy.",
+            name == "auto" and len(splits.folds) > 1,
+            f"{scorer.metric.name} ranks the rows of a test set, but each has only one class. Use "
+            "metric=balanced_accuracy, or fewer cv.folds.",
         )
         return scorer.using("balanced_accuracy")
     return scorer
 
 
 def _scoring_by(scorer: Scorer, selector: Reducer) -> Reducer:
-    """Settle "auto" for wrappers and tuning, or the folds of one run could settle it differently."""
+    """Settle "auto" for wrappers and tuning, so that all folds of a run agree on it."""
     settled = {"scoring": ("auto", scorer.metric.name), "positive": (None, scorer.positive_label)}
     for name, value in selector.get_params().items():
         if (key := name.rpartition("__")[2]) in settled and value == settled[key][0]:
