@@ -5,14 +5,11 @@ import json
 import sys
 import urllib.request
 import zipfile
-from pathlib import Path
 
-import mlflow
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-import yaml
 from mlflow.models import Model
 
 from fslab.data import load
@@ -126,25 +123,9 @@ def test_a_model_is_logged_as_mlflow_itself_would(trained, tmp_path):
     assert (logged.status, logged.params) == ("READY", run.data.params)
     assert {each.key: each.value for each in logged.metrics} == run.data.metrics
 
-    folder = Path(logged.artifact_location)
-    ours = Model.load(folder)
-    types = ours.flavors["sklearn"]["skops_trusted_types"]
-    mlflow.sklearn.save_model(
-        skops.io.load(folder / "model.skops", trusted=types),
-        tmp_path / "theirs",
-        serialization_format="skops",
-        skops_trusted_types=types,
-        pip_requirements=str(folder / "requirements.txt"),
-    )
-    theirs = Model.load(tmp_path / "theirs")
-    assert ours.flavors == {k: each | {"code": "code.zip"} for k, each in theirs.flavors.items()}
-    assert all((folder / each.name).exists() for each in (tmp_path / "theirs").iterdir())
-    for name in ("conda.yaml", "python_env.yaml"):
-        first, second = (
-            yaml.safe_load((f / name).read_text()) for f in (folder, tmp_path / "theirs")
-        )
-        assert first.keys() == second.keys()
-        assert first["dependencies"][-1] == second["dependencies"][-1]
+    about = Model.load(logged.artifact_location)
+    assert (about.run_id, about.model_id) == (run_id, logged.model_id)
+    assert about.flavors.keys() == {"python_function", "sklearn"}
 
 
 def test_only_classes_that_fslab_defines_count_as_its_own():

@@ -1,11 +1,15 @@
 """From a run's result to its record."""
 
 import json
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 
 from fslab.data.dataset import Dataset
+from fslab.data.estimator import TableEstimator
 from fslab.data.io.writing import csv_text
 from fslab.experiment.config.job import Job
 from fslab.experiment.running.record import Lineage, PackedModel, Record
@@ -16,8 +20,6 @@ from fslab.tuning import TunedSelector
 
 #: Settings that give cells their meaning, and so hold for new files too.
 READING = ("missing", "date_format")
-
-_LABEL_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
 
 
 def pack(job: Job, dataset: Dataset, result: Result) -> Record:
@@ -65,13 +67,23 @@ def _files(job: Job, dataset: Dataset, result: Result) -> dict[str, str]:
 
 
 def _packed(model: Pipeline, dataset_settings: dict[str, Any]) -> PackedModel:
-    import skops.io  # it imports all of scikit-learn, which a run without a model is spared
+    from fslab.experiment.store.model_folder import model_files  # which imports MLflow
 
-    content = skops.io.dumps(model)
-    return PackedModel(
-        content,
-        skops.io.get_untrusted_types(data=content),
-        needed_columns(model) or model[0].schema_.names[:1].tolist(),  # MLflow insists on one
-        _LABEL_TYPES.get(model.classes_.dtype.kind, "string"),
+    (name, selector), learner = model.steps
+    columns = needed_columns(model)
+    return model_files(
+        Pipeline([(name, _without_other_levels(selector, set(columns))), learner]),
+        columns or selector.schema_.names[:1].tolist(),  # MLflow insists on one
         {key: dataset_settings.get(key) for key in READING},
     )
+
+
+def _without_other_levels(selector: TableEstimator, columns: set[str]) -> TableEstimator:
+    """A copy in which no part knows the values of any nominal column but the given ones."""
+    selector, schema, blank = copy(selector), selector.schema_, np.array([""], dtype=object)
+    levels = {j: each if schema.names[j] in columns else blank for j, each in schema.levels.items()}
+    selector.schema_ = replace(schema, levels=levels)
+    for name, part in vars(selector).items():
+        if isinstance(part, TableEstimator) and hasattr(part, "schema_"):
+            setattr(selector, name, _without_other_levels(part, columns))
+    return selector

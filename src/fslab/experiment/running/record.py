@@ -5,15 +5,8 @@ from typing import Any, NamedTuple
 
 from fslab.errors import explain, redact
 
-
-class PackedModel(NamedTuple):
-    """A fitted Pipeline in the skops format, and what MLflow must know about it."""
-
-    content: bytes
-    types: list[str]  #: those in it that skops does not trust unasked
-    columns: list[str]  #: of the raw frame, that it reads
-    label_type: str  #: as MLflow names types
-    reading: dict[str, Any]  #: the dataset's settings that hold for new files too
+#: The content of each file of an MLflow model, by its relative path.
+PackedModel = dict[str, bytes]
 
 
 class Lineage(NamedTuple):

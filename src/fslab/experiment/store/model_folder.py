@@ -1,99 +1,90 @@
-"""A packed model as the folder of MLflow's scikit-learn flavor, which loads anywhere.
-
-``mlflow.sklearn.save_model`` needs the live model and so all of scikit-learn. It also loads what
-it has saved and checks the environment, each time. A test holds this folder to the one it writes.
-"""
+"""A fitted Pipeline as the files of an MLflow model, which loads with or without fslab."""
 
 import io
-import platform
+import sys
 import zipfile
+from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import yaml
+import mlflow.pyfunc
+import mlflow.sklearn
+import skops.io
 from mlflow.models import Model, ModelSignature
-from mlflow.types import ColSpec, Schema
+from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 from mlflow.types.schema import AnyType
+from sklearn.pipeline import Pipeline
 
+from fslab import serving
 from fslab.experiment.running.record import PackedModel
 from fslab.paths import PACKAGE
 
 #: What a model needs besides the code that is stored with it. fslab is on no package index.
 _REQUIREMENTS = (
-    *("mlflow", "joblib", "numba", "numpy", "pandas"),
+    *("mlflow", "joblib", "numba", "numpy", "pandas", "pyarrow"),
     *("scikit-learn", "scipy", "skops", "threadpoolctl", "tqdm"),
 )
 #: What prediction does not need.
 _NOT_BUNDLED = ("cli", "report", "meta", "experiment")
-_MODEL, _CODE = "model.skops", "code.zip"
-_ENVIRONMENTS = {"conda": "conda.yaml", "virtualenv": "python_env.yaml"}
+_LABEL_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
 
-_version = cache(version)
+_version, _distributions = cache(version), cache(packages_distributions)
 
 
-def write_model(folder: Path, model: PackedModel, **identity: Any) -> None:
-    """Fill an empty folder. ``identity`` goes to MLflow's ``Model``."""
+def model_files(model: Pipeline, columns: list[str], metadata: dict[str, Any]) -> PackedModel:
+    """What MLflow saves for a model that reads the given columns of a frame."""
+    types = skops.io.get_untrusted_types(data=skops.io.dumps(model))
+    with TemporaryDirectory() as scratch:
+        folder, about = Path(scratch, "model"), Model()
+        for name, content in _code().items():
+            Path(scratch, name).write_bytes(content)
+        mlflow.sklearn.save_model(
+            model,
+            folder,
+            code_paths=[str(Path(scratch, name)) for name in _code()],
+            mlflow_model=about,
+            serialization_format="skops",
+            skops_trusted_types=types,
+            signature=_signature(model, columns),
+            pip_requirements=_requirements(types),
+            metadata=metadata,
+        )
+        pyfunc = about.flavors[mlflow.pyfunc.FLAVOR_NAME]
+        mlflow.pyfunc.add_to_model(about, serving.__name__, code=pyfunc["code"], env=pyfunc["env"])
+        about.save(folder / "MLmodel")
+        files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def _signature(model: Pipeline, columns: list[str]) -> ModelSignature:
     # MLflow refuses whole numbers, or a column of blanks, where it expects doubles or strings.
     # The model takes them and checks the values itself, so the signature fixes only the names.
-    columns = Schema([ColSpec(AnyType(), name) for name in model.columns])
-    about = Model(
-        signature=ModelSignature(columns, Schema([ColSpec(model.label_type)])),
-        metadata=model.reading,
-        model_size_bytes=len(model.content) + len(_code()),
-        **identity,
-    )
-    about.add_flavor(
-        "python_function",
-        loader_module="mlflow.sklearn",
-        model_path=_MODEL,
-        predict_fn="predict",
-        code=_CODE,
-        env=_ENVIRONMENTS,
-        python_version=platform.python_version(),
-    )
-    about.add_flavor(
-        "sklearn",
-        pickled_model=_MODEL,
-        serialization_format="skops",
-        skops_trusted_types=model.types,
-        code=_CODE,
-        sklearn_version=_version("scikit-learn"),
-    )
-    about.save(folder / "MLmodel")
-    (folder / _MODEL).write_bytes(model.content)
-    (folder / _CODE).write_bytes(_code())
-    for name, text in _environment_files().items():
-        (folder / name).write_text(text)
+    inputs = Schema([ColSpec(AnyType(), name) for name in columns])
+    if not hasattr(model, "classes_"):
+        return ModelSignature(inputs, Schema([ColSpec("double")]))
+    labels = Schema([ColSpec(_LABEL_TYPES.get(model.classes_.dtype.kind, "string"))])
+    params = ParamSchema([ParamSpec(serving.PROBABILITIES, "boolean", False)])
+    return ModelSignature(inputs, labels, params)
+
+
+def _requirements(types: Iterable[str]) -> list[str]:
+    """Those of every model, and the installed packages that define this one's types."""
+    modules = {name.partition(".")[0] for name in types}
+    modules -= {"fslab", "sklearn", *_REQUIREMENTS, *sys.stdlib_module_names}
+    others = {name for module in modules for name in _distributions().get(module, ())}
+    return [f"{name}=={_version(name)}" for name in (*_REQUIREMENTS, *sorted(others))]
 
 
 @cache
-def _code() -> bytes:
-    """The library as an archive that Python imports from: one upload, and not a hundred."""
+def _code() -> dict[str, bytes]:
+    """The library as an archive that Python imports from, so one upload and not a hundred."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for path in sorted(PACKAGE.rglob("*.py")):
             if path.relative_to(PACKAGE).parts[0] not in _NOT_BUNDLED:
                 entry = zipfile.ZipInfo(path.relative_to(PACKAGE.parent).as_posix())
                 archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
-
-
-@cache
-def _environment_files() -> dict[str, str]:
-    python = platform.python_version()
-    requirements = [f"{name}=={_version(name)}" for name in _REQUIREMENTS]
-    environments = {
-        "conda": {
-            "name": "mlflow-env",
-            "channels": ["conda-forge"],
-            "dependencies": [f"python={python}", "pip", {"pip": requirements}],
-        },
-        "virtualenv": {
-            "python": python,
-            "build_dependencies": ["pip", "setuptools", "wheel"],
-            "dependencies": ["-r requirements.txt"],
-        },
-    }
-    files = {_ENVIRONMENTS[kind]: yaml.safe_dump(each) for kind, each in environments.items()}
-    return files | {"requirements.txt": "\n".join(requirements)}
+    importer = Path(__file__).with_name("bundled_import.py")
+    return {"code.zip": packed.getvalue(), "fslab.py": importer.read_bytes()}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr
 from io import StringIO
 from typing import Any
 
@@ -14,9 +14,6 @@ from mlflow.exceptions import MlflowException
 from fslab.errors import InputError, explain, redact, require
 from fslab.experiment.store.database import create_database, relocate
 from fslab.experiment.store.location import Location
-
-#: Without it, a model's page in the UI says that it is not registered.
-_VERSIONS_TAG = "mlflow.modelVersions"
 
 
 class Store:
@@ -84,16 +81,8 @@ class Store:
         """Add a run's model to the registry under a name, and return the new version's URI."""
         outputs = self.get_run(run_id).outputs.model_outputs
         require(outputs, f"The run {run_id} has no model.")
-        model_id = outputs[0].model_id
-        with self.lock():
-            with suppress(MlflowException):  # it exists; a bad name fails again below
-                self.client.create_registered_model(name)
-            made = self.client.create_model_version(
-                name, f"models:/{model_id}", run_id, model_id=model_id
-            )
-            known = json.loads(self.client.get_logged_model(model_id).tags.get(_VERSIONS_TAG, "[]"))
-            versions = json.dumps([*known, {"name": name, "version": made.version}])
-            self.client.set_logged_model_tags(model_id, {_VERSIONS_TAG: versions})
+        with self.lock(), redirect_stderr(StringIO()):  # MLflow reports each step there
+            made = mlflow.register_model(f"models:/{outputs[0].model_id}", name)
         return f"models:/{name}/{made.version}"
 
     def read_json(self, run_id: str, name: str) -> Any:

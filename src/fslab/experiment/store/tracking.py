@@ -12,13 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mlflow import entities
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from fslab import __version__
 from fslab.errors import redact
 from fslab.experiment.config.job import Job, flatten
-from fslab.experiment.running.record import Failure, Lineage, PackedModel, Record
-from fslab.experiment.store.model_folder import write_model
+from fslab.experiment.running.record import Failure, Lineage, Record
+from fslab.experiment.store.model_log import log_model
 from fslab.experiment.store.store import Store
 
 #: MLflow's limit on the length of a param.
@@ -46,7 +45,6 @@ class TrackedRun:
             self._experiment, started, _tags(job) | {**(tags or {})}, job.name
         )
         self.id: str = run.info.run_id
-        self._artifacts: str = run.info.artifact_uri
         with self._guarded():
             self._client.log_batch(self.id, params=_pairs(entities.Param, self._params))
 
@@ -73,13 +71,6 @@ class TrackedRun:
             self.end(Failure.of(error) if isinstance(error, Exception) else None)
             raise
 
-    @contextmanager
-    def _uploading(self, uri: str) -> Iterator[Path]:
-        """A folder to fill with artifacts. The client would first read the run to learn its URI."""
-        with TemporaryDirectory() as folder:
-            yield Path(folder)
-            get_artifact_repository(uri, self._client.tracking_uri).log_artifacts(folder)
-
     def _log(self, record: Record) -> None:
         client, store, tags = self._client, self._store, dict(record.tags)
         if record.trials:
@@ -88,10 +79,13 @@ class TrackedRun:
             tags["fslab.optuna_study"] = study = f"{self._job.name} {self.id}"
             with store.lock():
                 save(record.trials, store.location.optuna_storage, study)
-        with self._uploading(self._artifacts) as folder:
+        with TemporaryDirectory() as folder:
             for name, text in record.files.items():
-                (folder / name).write_bytes(text.encode())
-        model_id = record.model and self._log_model(record.model, self._params | record.params)
+                Path(folder, name).write_bytes(text.encode())
+            client.log_artifacts(self.id, folder)
+        model_id, params = None, self._params | record.params
+        if record.model:
+            model_id = log_model(client, self._experiment, self.id, record.model, params, _source())
         now = int(1000 * time.time())
         client.log_batch(
             self.id,
@@ -103,24 +97,6 @@ class TrackedRun:
             client.log_inputs(self.id, [_dataset_input(self._job.source, record.lineage)])
         if name := self._job.settings["register"]:
             logging.getLogger("fslab").info(f"Registered as {store.register(self.id, str(name))}")
-
-    def _log_model(self, model: PackedModel, params: dict[str, str]) -> str:
-        """Log the model as ``runs:/RUN_ID/model``, and return its id."""
-        client = self._client
-        logged = client.create_logged_model(self._experiment, "model", self.id, _source(), params)
-        model_id: str = logged.model_id
-        client.log_outputs(self.id, [entities.LoggedModelOutput(model_id, step=0)])
-        with self._uploading(logged.artifact_location) as folder:
-            write_model(
-                folder,
-                model,
-                artifact_path=logged.artifact_location,
-                run_id=self.id,
-                model_id=model_id,
-                model_uuid=model_id,
-            )
-        client.finalize_logged_model(model_id, "READY")
-        return model_id
 
 
 def _pairs(kind: type, values: Mapping[str, str]) -> list[object]:
