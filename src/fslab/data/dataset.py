@@ -8,13 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from fslab.data.io.readers.base import NOMINAL, NUMERIC, Options, as_names
+from fslab.data.io.readers.base import DATE, ISO, NOMINAL, NUMERIC, Column, Options, as_names
 from fslab.data.io.readers.formats import read_file
 from fslab.data.io.readers.remote import describe_openml, digest, download
 from fslab.data.io.screening import ROW_ID, screen
 from fslab.data.io.sources import Source, locate
 from fslab.data.io.summary import count, describe, listing
 from fslab.data.io.tidying import append_rows, as_classes, as_numbers
+from fslab.data.reading import Reading
 from fslab.data.sampling import stratified_rows
 from fslab.data.table import Table
 from fslab.errors import public, require, require_count, unknown
@@ -62,6 +63,13 @@ class Dataset:
     relevant: tuple[str, ...] | None = None
     redundant: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    spelling: Mapping[str, Column] = field(default_factory=dict, repr=False)
+    options: Options = field(default_factory=Options, repr=False)
+
+    @cached_property
+    def reading(self) -> Reading:
+        """How the features were read, for a model to repeat on new data."""
+        return Reading.of(self.X.iloc[: len(self.X) - self.n_test], self.spelling, self.options)
 
     @cached_property
     def table(self) -> Table:
@@ -132,9 +140,10 @@ def read_dataset(
     as_text = dict.fromkeys(roles.keys() - as_names(time), NOMINAL)
 
     source = path if isinstance(path, Source) else locate(path, sha256)
-    frame, named, notes = read_file(
+    contents = read_file(
         source.path, replace(settings, types=as_text | dict(settings.types)), source.name
     )
+    frame, named, notes = contents[:3]
     target = str(target) if target is not None else named or frame.columns[-1]
     for name in [target, *roles, *settings.types]:
         if name not in frame.columns:
@@ -163,6 +172,8 @@ def read_dataset(
         frame = frame.iloc[stratified_rows(frame[target].array.codes, max_rows)]
 
     n_training = len(frame)
+    dates = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
+    spelling = dict.fromkeys(dates, Column(DATE, date_format=ISO)) | dict(contents.spelling)
     if test is not None:
         kinds = {name: _kind(dtype) for name, dtype in frame.dtypes.items()} | label_type
         held_out, notes = _read_test(locate(test, test_sha256), settings, kinds, target, notes)
@@ -184,6 +195,8 @@ def read_dataset(
         source=source.name,
         set_aside=set_aside,
         notes=notes,
+        spelling=spelling,
+        options=replace(settings, separator=contents.separator),
     )
 
 

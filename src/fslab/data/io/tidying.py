@@ -7,6 +7,7 @@ import pandas as pd
 
 from fslab.data.io.readers.base import assemble
 from fslab.data.io.readers.cells import categorical
+from fslab.data.io.readers.values import as_seconds
 from fslab.data.schema import as_text
 from fslab.errors import InputError
 
@@ -29,7 +30,7 @@ def as_classes(column: pd.Series) -> pd.Categorical:
 def as_numbers(X: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """The features with dates as seconds and infinities as NaN, and how many were infinite."""
     for name in X.columns[[each.kind == "M" for each in X.dtypes.tolist()]]:
-        X[name] = _seconds(X[name])
+        X[name] = as_seconds(X[name])
     numbers = X.select_dtypes(np.float64)
     infinite = np.isinf(numbers.to_numpy())
     if infinite.any():
@@ -59,9 +60,5 @@ def append_rows(
             n_unseen += int((codes < 0).sum() - new.isna().sum())
             columns[name] = pd.Categorical.from_codes(np.append(old.array.codes, codes), values)
         else:
-            columns[name] = np.append(_seconds(old), _seconds(new))
+            columns[name] = np.append(as_seconds(old), as_seconds(new))
     return assemble(frame.columns.tolist(), [columns[name] for name in frame.columns]), n_unseen
-
-
-def _seconds(column: pd.Series) -> pd.Series:
-    return (column - pd.Timestamp(0)).dt.total_seconds() if column.dtype.kind == "M" else column

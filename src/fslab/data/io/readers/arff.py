@@ -16,7 +16,6 @@ import pandas as pd
 import pyarrow as pa
 
 from fslab.data.io.readers.arff_header import (
-    DATE,
     VALUE,
     Attribute,
     Header,
@@ -26,9 +25,18 @@ from fslab.data.io.readers.arff_header import (
     tokenize,
     unquote,
 )
-from fslab.data.io.readers.base import NOMINAL, NUMERIC, Contents, Options, assemble, check_memory
+from fslab.data.io.readers.base import (
+    DATE,
+    NOMINAL,
+    NUMERIC,
+    Contents,
+    Options,
+    assemble,
+    check_memory,
+)
 from fslab.data.io.readers.cells import Words, categorical, split_columns
-from fslab.data.io.readers.values import parse_dates, parse_numbers
+from fslab.data.io.readers.dates import parse_dates
+from fslab.data.io.readers.values import parse_numbers
 from fslab.errors import InputError, require
 
 #: ARFF's mark for a missing value, KEEL's, and an empty cell.

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fslab.data.io.readers.base import NOMINAL, NUMERIC, check_names, check_size
+from fslab.data.io.readers.base import DATE, ISO, NOMINAL, NUMERIC, check_names, check_size
 from fslab.errors import InputError, require
 
-STRING, DATE = "string", "date"
+STRING = "string"
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 #: A value between commas. Spaces and apostrophes inside it need no quotes.
@@ -33,7 +33,7 @@ class Attribute(NamedTuple):
     name: str
     kind: str
     values: tuple[str, ...] = ()
-    date_format: str = "ISO8601"
+    date_format: str = ISO
 
 
 class Header(NamedTuple):

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from fslab.errors import InputError, require, unknown
+from fslab.errors import InputError, require, require_count, unknown
 
-NUMERIC, NOMINAL = "numeric", "nominal"
+NUMERIC, NOMINAL, DATE = "numeric", "nominal", "date"
+ISO = "ISO8601"
 
 #: Half a billion cells take 4 GB as floats, and an experiment holds several copies.
 MAX_CELLS = 500_000_000
@@ -21,6 +22,19 @@ _COPIES = 3
 
 #: Names for the characters that shells and config overrides make awkward to type.
 _MARKS = {"point": ".", "comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
+
+
+class Column(NamedTuple):
+    """How a column is read. Readers find its spelling, and ``Reading.of`` adds the rest."""
+
+    kind: str
+    decimal: str | None = None  #: the decimal mark, if anything showed it
+    grouped: bool = False  #: whether the other mark grouped thousands
+    date_format: str | None = None
+    labels: tuple[str, ...] = ()
+    span: tuple[float, ...] = ()  #: the least and greatest value, where a number's unit is unsure
+    whole: bool = False  #: with ``span``, whether all values were whole numbers
+    missing_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -38,8 +52,14 @@ class Options:
     encoding: str | None = None
     date_format: str | None = None
     header: bool | None = None
+    first_year: int | None = None
+    percent: str | None = None
     strict: bool = True
     other_type: str | None = None  #: of the columns that ``types`` does not name
+    #: For a model's new file: how training read the columns that it needs, and the options that
+    #: the training file needed. These hold unless the new file shows that it differs.
+    trained: Mapping[str, Column] = field(default_factory=dict)
+    usual: Mapping[str, Any] | None = None
 
     def kind(self, name: str) -> str | None:
         """The type that a column is forced to have."""
@@ -67,6 +87,8 @@ class Options:
             "separator must be comma, semicolon, tab, space, pipe or one of : ~ ^",
         )
         require(options.header in (None, True, False), "header must be true or false.")
+        require(options.percent in (None, "fraction", "number"), "percent is fraction or number.")
+        require_count("first_year", options.first_year, 1000, optional=True)
         for name in ("encoding", "date_format"):
             require(isinstance(getattr(options, name), str | None), f"{name} must be text.")
         return options
@@ -78,6 +100,9 @@ class Contents(NamedTuple):
     frame: pd.DataFrame
     target: str | None = None  #: the column that the file itself names as the target
     notes: tuple[str, ...] = ()  #: what was skipped or assumed, as sentences
+    spelling: Mapping[str, Column] = {}  #: of the columns whose type was inferred from text
+    remarks: Mapping[str, str] = {}  #: why a column that is mostly numbers or dates is nominal
+    separator: str | None = None
 
 
 def as_names(names: Any) -> list[str]:

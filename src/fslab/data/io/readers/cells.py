@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
+from fslab.data.io.readers.base import Options
+
 #: Arrow pays for every column of every block, so wide tables get larger blocks.
 _BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN = 2**22, 2**13
 #: Arrow also gives each column an index of the nulls, of 20 kB. Here that begins to count.
@@ -50,6 +52,22 @@ def _as_block(table: pa.Table) -> np.ndarray:
         block[:, start : start + len(batch)] = tensor.to_numpy().T
         start += len(batch)
     return block
+
+
+class Doubt(Exception):
+    """The first of some cells that keep a column from being numbers or dates.
+
+    With advice, the column is refused. Without, it is nominal, and the summary says why.
+    """
+
+    def __init__(self, cells: np.ndarray, problem: str, advice: str = "") -> None:
+        self.row, self.problem, self.advice = int(cells.argmax()), problem, advice
+
+    @classmethod
+    def stray(cls, cells: np.ndarray, expected: str, options: Options) -> "Doubt":
+        ways = ", list it in dataset.missing, or make the column nominal in dataset.types"
+        advice = f"Correct it{' or leave it blank' if options.trained else ways}."
+        return cls(cells, f"is not {expected}", advice)
 
 
 class Words(NamedTuple):

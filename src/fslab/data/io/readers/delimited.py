@@ -15,9 +15,17 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from fslab.data.io.readers.base import NOMINAL, Contents, Options, check_memory, check_size
+from fslab.data.io.readers.base import (
+    NOMINAL,
+    NUMERIC,
+    Column,
+    Contents,
+    Options,
+    check_memory,
+    check_size,
+)
 from fslab.data.io.readers.cells import split_columns
-from fslab.data.io.readers.inference import TextColumns, infer_frame, missing_marks
+from fslab.data.io.readers.inference import TextColumns, infer_columns, missing_marks
 from fslab.data.io.readers.layout import (
     HEAD_ROWS,
     Row,
@@ -54,8 +62,9 @@ def read_delimited(text: bytes, options: Options) -> Contents:
     check_size(text.count(b"\n"), 1)
     if len(text) >= LARGE_BYTES and separator != " ":
         with suppress(pa.ArrowInvalid, _Irregular):
-            return _read_regular(text, quote, options)
-    return read_rows(list(_rows(io.BytesIO(text), separator, quote)), options, "Line")
+            return _read_regular(text, quote, options)._replace(separator=separator)
+    contents = read_rows(list(_rows(io.BytesIO(text), separator, quote)), options, "Line")
+    return contents._replace(separator=separator)
 
 
 def _sniff(text: bytes, separator: str | None) -> tuple[str, str]:
@@ -126,9 +135,11 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
         rows = _rows(io.BytesIO(text), separator, quote)
         return f"Line {next(islice(rows, start + row, None))[0]}"
 
-    frame = infer_frame(names, columns, options, where)
+    contents = infer_columns(names, columns, options, where)
+    frame, spelling = contents.frame, dict.fromkeys(names, Column(NUMERIC, decimal))
     margins = [name for name, given in zip(names, header, strict=True) if not given]
-    return Contents(frame.drop(columns=[n for n in margins if frame[n].isna().all()]), notes=notes)
+    frame = frame.drop(columns=[name for name in margins if frame[name].isna().all()])
+    return contents._replace(frame=frame, notes=notes, spelling=spelling | dict(contents.spelling))
 
 
 def _body(text: bytes, offset: int, separator: str, quote: str) -> bytes | memoryview:

@@ -6,8 +6,6 @@ import zipfile
 import zlib
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from fslab.data.io.readers.arff import read_arff
@@ -16,7 +14,7 @@ from fslab.data.io.readers.delimited import read_delimited
 from fslab.data.io.readers.excel import read_excel
 from fslab.data.io.readers.files import as_utf8, unpack
 from fslab.data.io.readers.parquet import read_parquet
-from fslab.data.io.readers.values import parse_numbers
+from fslab.data.io.readers.values import marked_missing
 from fslab.errors import InputError, require
 
 _ARFF = re.compile(rb"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\b", re.I)
@@ -35,11 +33,10 @@ def read_file(path: Path, options: Options, name: str) -> Contents:
     except (*_DAMAGE, NotImplementedError) as error:
         reason = getattr(error, "strerror", None) or f"It is damaged: {str(error)[:200]}"
         raise InputError(f"Cannot read {name}. {reason.strip().rstrip('.')}.") from None
-    marks = parse_numbers(pd.Series(options.missing or [], dtype="str"))
-    if not np.isnan(marks).all():  # a mark such as -999 is missing however it is spelled
+    if options.missing:
         columns = [column.array for _, column in contents.frame.items()]
         columns = [
-            np.where(np.isin(c, marks), np.nan, c) if c.dtype.kind == "f" else c for c in columns
+            marked_missing(c, options.missing) if c.dtype.kind == "f" else c for c in columns
         ]
         return contents._replace(frame=assemble(contents.frame.columns.tolist(), columns))
     return contents

@@ -1,4 +1,8 @@
-"""Whether a column of text holds numbers, dates or labels, in formats that do not say."""
+"""Whether a column of text holds numbers, dates or labels, in formats that do not say.
+
+A column that is mostly numbers or dates never turns nominal silently: it is refused at its first
+odd cell, or, if its values look like codes, a note says why it is nominal.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -8,28 +12,28 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fslab.data.io.readers.base import NOMINAL, NUMERIC, Options, assemble
-from fslab.data.io.readers.cells import Words, categorical
-from fslab.data.io.readers.values import (
-    DATE_FORMATS,
-    DATE_SHAPE,
-    parse_dates,
-    parse_formatted,
-)
+from fslab.data.io.readers.base import DATE, NOMINAL, NUMERIC, Column, Contents, Options, assemble
+from fslab.data.io.readers.cells import Doubt, Words, categorical
+from fslab.data.io.readers.dates import DATE_SHAPE, SURE_DATE, read_dates
+from fslab.data.io.readers.values import CODE, parse_formatted
 from fslab.errors import InputError
 
 #: Missing in any column.
 BLANKS = ("", "?")
+#: What pandas, and most programs that write tables, mean by a missing value.
+NULLS = (
+    *("NA", "N/A", "n/a", "NaN", "nan", "-NaN", "-nan", "<NA>", "NULL", "null", "#N/A", "#NA"),
+    *("#N/A N/A", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+)
 #: Missing among numbers and dates, but labels like any other in a nominal column.
 GAPS = (
-    *("NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "NAN", "NaT", "<NA>", "None", "none"),
-    *("NULL", "null", "Null", "\\N", "-", "--", "–", "—", ".", "#N/A", "#DIV/0!", "#VALUE!"),
-    *("#NUM!", "#REF!", "#NULL!"),
+    *(*NULLS, "na", "n.a.", "NAN", "NaT", "None", "none", "Null", "\\N", "-", "--", "–", "—", "."),
+    *("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NULL!"),
 )
 
 #: Among many distinct numbers, words that are rare, or of few kinds, are more likely slips or
 #: marks for a missing value than the numbers are labels.
-_MANY_NUMBERS, _RARE_SHARE, _FEW_KINDS = 10, 0.1, 3
+_MANY_VALUES, _RARE_SHARE, _FEW_KINDS = 10, 0.1, 3
 
 #: The apostrophe that keeps a spreadsheet from running a cell of a CSV file as a formula.
 FORMULA_GUARD = r"^'(\s*[-=+@])"
@@ -39,35 +43,30 @@ def missing_marks(options: Options) -> tuple[Sequence[str], Sequence[str]]:
     """The words that are missing in any column, and those that are missing among numbers."""
     if options.missing is None:
         return BLANKS, (*BLANKS, *GAPS)
-    return ("", *options.missing), ("", *options.missing)
+    return ("", *options.missing), (*options.missing, *BLANKS, *GAPS) if options.missing else ("",)
 
 
-def infer_frame(
+def infer_columns(
     names: Sequence[str], columns: Sequence[Any], options: Options, where: Callable[[int], str]
-) -> pd.DataFrame:
-    """A frame of the columns, those that are Arrow text typed by what they hold.
+) -> Contents:
+    """A table of the columns, those that are Arrow text typed by what they hold.
 
     ``where`` names a row's place in the file.
     """
-    columns = list(columns)
+    columns, spelling, remarks = list(columns), {}, {}
     positions = [j for j, each in enumerate(columns) if isinstance(each, pa.ChunkedArray)]
     text = TextColumns([names[j] for j in positions], [columns[j] for j in positions], options)
     for at, j in enumerate(positions):
         try:
-            columns[j] = text.typed(at)
-        except _Doubt as doubt:
-            if options.strict or names[j] in options.types:
-                row, problem = doubt.args
-                word = text.words[text.codes[at, row]][:40]
-                raise InputError(
-                    f"{where(row)}: {word!r} in column {names[j]!r} {problem}"
-                ) from None
-            columns[j] = categorical(text.codes[at], text.labels)
-    return assemble(names, columns)
-
-
-class _Doubt(Exception):
-    """A row whose cell keeps its column from being typed, and what to tell the user."""
+            columns[j], spelling[names[j]] = text.typed(at)
+        except Doubt as doubt:
+            word = text.words[text.codes[at, doubt.row]][:40]
+            if doubt.advice and (options.strict or names[j] in options.types):
+                problem = f"{word!r} in column {names[j]!r} {doubt.problem}"
+                raise InputError(f"{where(doubt.row)}: {problem}. {doubt.advice}") from None
+            remarks[names[j]] = f"{word!r} {doubt.problem}"
+            columns[j], spelling[names[j]] = text.nominal(at)
+    return Contents(assemble(names, columns), spelling=spelling, remarks=remarks)
 
 
 class TextColumns:
@@ -81,14 +80,20 @@ class TextColumns:
         self.words = words.str.strip()
         blank, self.gap = (self.words.isin(each).to_numpy() for each in missing_marks(options))
         self.numbers = {
-            mark: np.where(self.gap, np.nan, parse_formatted(self.words, mark))
+            mark: np.where(self.gap, np.nan, parse_formatted(self.words, mark, options.percent))
             for mark in options.decimal or ".,"
         }
         self.readable = {mark: self.gap | ~np.isnan(each) for mark, each in self.numbers.items()}
         #: For each decimal mark, which columns are wholly numbers.
         self.fits = {mark: each[self.codes].all(axis=1) for mark, each in self.readable.items()}
-        self.date_like = self.gap | self.words.str.fullmatch(DATE_SHAPE).to_numpy()
         self._blank = blank
+        self._matches: dict[str, np.ndarray] = {}
+
+    def matching(self, pattern: str) -> np.ndarray:
+        """Which words, other than the marks of a missing value, match a regular expression."""
+        if pattern not in self._matches:
+            self._matches[pattern] = self.words.str.fullmatch(pattern).to_numpy() & ~self.gap
+        return self._matches[pattern]
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -104,25 +109,27 @@ class TextColumns:
         shows_point, shows_comma = (point & ~comma).any(), (comma & ~point).any()
         return None if shows_point == shows_comma else "." if shows_point else ","
 
-    def typed(self, at: int) -> Any:
+    def nominal(self, at: int) -> tuple[pd.Categorical, Column]:
+        return categorical(self.codes[at], self.labels), Column(NOMINAL)
+
+    def typed(self, at: int) -> tuple[Any, Column]:
+        """A column's values, and how they were spelled."""
         cells, kind = self.codes[at], self.options.kind(self.names[at])
+        trained = self.options.trained.get(self.names[at], Column(NUMERIC))
         if kind == NOMINAL or (kind is None and self._only_marks(cells)):
-            return categorical(cells, self.labels)
+            return self.nominal(at)
         if marks := [mark for mark, fits in self.fits.items() if fits[at]]:
-            return self._numbers(cells, marks)
-        if self.options.date_format or self.date_like[cells].all():
-            dates = self._dates(cells)
-            if dates is not None:
-                return dates
-        mark = max(self.readable, key=lambda mark: self.readable[mark][cells].sum())
-        words = ~self.readable[mark][cells]
-        if kind == NUMERIC or self._has_strays(cells, words):
-            raise _Doubt(
-                int(words.argmax()),
-                "is not a number. Correct it, list it in dataset.missing, "
-                "or make the column nominal in dataset.types.",
-            )
-        return categorical(cells, self.labels)
+            if kind is None and (codes := self.matching(CODE)[cells]).any():
+                raise Doubt(codes, "is a code, since as a number it would lose digits")
+            return self._numbers(cells, marks, trained)
+        known = ~self.gap[cells]
+        given = self.options.date_format or trained.date_format
+        if given or 2 * self.matching(DATE_SHAPE)[cells].sum() > known.sum():
+            words = self.words.iloc[cells].mask(~known)
+            if found := read_dates(words, self.options, trained.date_format):
+                return found[0], Column(DATE, date_format=found[1])
+        self._check_labels(cells, known, forced=kind == NUMERIC)
+        return self.nominal(at)
 
     def _only_marks(self, cells: np.ndarray) -> bool:
         """Whether the column has no number to be missing among, and labels such as NA and None."""
@@ -130,49 +137,56 @@ class TextColumns:
             return False
         return len(set(self.labels[pd.unique(cells)]) - {None}) > 1
 
-    def _has_strays(self, cells: np.ndarray, words: np.ndarray) -> bool:
-        numbers = cells[~words & ~self.gap[cells]]
-        if len(numbers) < _MANY_NUMBERS or len(pd.unique(numbers)) < _MANY_NUMBERS:
-            return False
-        n_kinds = len(pd.unique(cells[words]))
-        return bool(words.sum() <= _RARE_SHARE * len(numbers) or n_kinds <= _FEW_KINDS)
+    def _check_labels(self, cells: np.ndarray, known: np.ndarray, forced: bool) -> None:
+        """Raise a ``Doubt`` about a column with words in it, if it was meant to hold numbers."""
+        if 2 * (dates := self.matching(SURE_DATE)[cells]).sum() > known.sum():
+            many = forced or len(pd.unique(cells[dates])) >= _MANY_VALUES
+            advice = "Give dataset.date_format, or make the column nominal in dataset.types."
+            raise Doubt(dates, "is a date in an unknown format", advice if many else "")
+        mark = max(self.readable, key=lambda mark: self.readable[mark][cells].sum())
+        odd = ~self.readable[mark][cells]
+        numbers, words = cells[known & ~odd], cells[odd]
+        mostly = len(numbers) > len(words)
+        slips = len(pd.unique(numbers)) >= _MANY_VALUES and (
+            len(words) <= _RARE_SHARE * len(numbers)
+            or len(pd.unique(words)) <= _FEW_KINDS
+            # Among whole numbers, many such as "PC 17599" show that all are codes.
+            or (mostly and self.matching(r"[A-Za-z].*[0-9].*")[words].mean() < 0.5)
+        )
+        if forced or slips:
+            raise Doubt.stray(odd, "a number", self.options)
+        if mostly:
+            raise Doubt(odd, "is not a number")
 
-    def _numbers(self, cells: np.ndarray, marks: list[str]) -> np.ndarray:
-        if self.decimal in marks:
-            return self.numbers[self.decimal][cells]
-        first, last = (self.numbers[mark][cells] for mark in (marks[0], marks[-1]))
-        if (differ := (first != last) & ~np.isnan(first)).any():
-            row = int(differ.argmax())
-            # 1.234 is a fraction, unless semicolons hint at a language with decimal commas.
-            if "," in self.words[cells[row]] or self.options.separator == ";":
-                raise _Doubt(
-                    row,
-                    f"could be {first[row]:g} or {last[row]:g}. "
+    def _numbers(
+        self, cells: np.ndarray, marks: list[str], trained: Column
+    ) -> tuple[np.ndarray, Column]:
+        shown = marks[0] if len(marks) == 1 else self.decimal
+        point, comma = (self.numbers.get(mark, self.numbers[marks[0]])[cells] for mark in ".,")
+        mark = shown or trained.decimal or "."
+        if (ambiguous := (point < comma) | (point > comma)).any():
+            row = int(ambiguous.argmax())
+            as_fraction = "," if "," in self.words[cells[row]] else "."
+            if not self._is_settled(shown, as_fraction, trained):
+                raise Doubt(
+                    ambiguous,
+                    f"could be {point[row]:g} or {comma[row]:g}",
                     "Give the decimal mark: dataset.decimal=point or dataset.decimal=comma.",
                 )
-        return first
+        values = self.numbers[mark][cells]
+        percent = self.matching(".*%.*")[cells]
+        if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
+            advice = "Add the sign, or give dataset.percent=number to read 5% as 5."
+            if self.options.percent != "number":
+                raise Doubt(bare, "has no percent sign, but other cells have", advice)
+        grouped = bool(self.matching(".*,.*" if mark == "." else r".*\..*")[cells].any())
+        return values, Column(NUMERIC, mark if shown or ambiguous.any() else None, grouped=grouped)
 
-    def _dates(self, cells: np.ndarray) -> np.ndarray | None:
-        codes, used = pd.factorize(cells)
-        words, known = self.words.iloc[used].mask(self.gap[used]), ~self.gap[used]
-        readings = {}
-        given = self.options.date_format
-        formats = [given] if given else DATE_FORMATS
-        if words[known].str.match("[0-9]{4}-[0-9]{2}-").all():
-            formats = ["ISO8601"]
-        for each in formats:
-            if not np.isnat(parse_dates(words[known][:1], each)).any():
-                dates = parse_dates(words, each)
-                if not np.isnat(dates[known]).any():
-                    readings[each] = dates[codes]
-        if not readings:
-            return None
-        (name, first), *others = readings.items()
-        for other_name, other in others:
-            if (differ := (first != other) & known[codes]).any():
-                raise _Doubt(
-                    int(differ.argmax()),
-                    f"could have the day or the month first. Give dataset.date_format, "
-                    f"as {name!r} or {other_name!r}.",
-                )
-        return first
+    def _is_settled(self, shown: str | None, as_fraction: str, trained: Column) -> bool:
+        """Whether a cell such as 1.234 has one meaning, given the decimal mark that others show."""
+        if trained.decimal is None:
+            # 1.234 is a fraction, unless semicolons hint at a language with decimal commas.
+            return bool(shown) or (as_fraction == "." and self.options.separator != ";")
+        if shown is None:
+            return trained.grouped or trained.decimal == "." or as_fraction == ","
+        return shown == trained.decimal or (shown == as_fraction and not trained.grouped)

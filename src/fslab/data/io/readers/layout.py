@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fslab.data.io.readers.base import Contents, Options, check_names, check_size
-from fslab.data.io.readers.inference import FORMULA_GUARD, GAPS, infer_frame
+from fslab.data.io.readers.inference import FORMULA_GUARD, GAPS, infer_columns
 from fslab.errors import InputError, require
 
 #: A row's number in the file, and its cells.
@@ -106,8 +106,8 @@ def read_rows(rows: Sequence[Row], options: Options, unit: str) -> Contents:
     kept = [j for j, name in enumerate(names) if name or is_filled(grid[:, j])]
     names = fill_names([names[j] for j in kept])
     columns = [pa.chunked_array([grid[:, j]], pa.string()) for j in kept]
-    frame = infer_frame(names, columns, options, lambda row: f"{unit} {body[row][0]}")
-    return Contents(frame, notes=notes)
+    contents = infer_columns(names, columns, options, lambda row: f"{unit} {body[row][0]}")
+    return contents._replace(notes=notes)
 
 
 def _is_prose(cells: Sequence[str]) -> bool:

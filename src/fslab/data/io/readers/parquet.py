@@ -16,7 +16,7 @@ from fslab.data.io.readers.base import (
     check_memory,
     check_names,
 )
-from fslab.data.io.readers.inference import infer_frame
+from fslab.data.io.readers.inference import infer_columns
 from fslab.data.schema import as_text
 from fslab.errors import require
 
@@ -47,7 +47,7 @@ def read_parquet(data: bytes, options: Options) -> Contents:
     nominal += [each["name"] for each in described if each["pandas_type"] == "categorical"]
     options = replace(options, types=dict.fromkeys(nominal, NOMINAL) | dict(options.types))
     columns = [_column(column, options.kind(name), options) for name, column in stored]
-    return Contents(infer_frame(names, columns, options, lambda row: f"Row {row + 1}"))
+    return infer_columns(names, columns, options, lambda row: f"Row {row + 1}")
 
 
 def _is_text(stored: pa.DataType) -> bool:

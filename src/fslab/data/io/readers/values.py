@@ -1,31 +1,19 @@
-"""Numbers and dates as people and spreadsheets spell them."""
+"""Numbers as people and spreadsheets spell them."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-
-from fslab.errors import InputError
 
 _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
 #: Besides the other mark, spaces of several widths and apostrophes separate thousands.
 _GROUPING = " \u00a0\u202f\u2009'’"
 _UNIT = "[$€£¥₹%][ \u00a0\u202f]?|[ \u00a0\u202f]?[$€£¥₹%]"
 
-#: What could be a date: a year of four digits or two, a month and a day, in any order.
-DATE_SHAPE = (
-    r"(?:[0-9]{1,4}[-/. ]{1,2}(?:[0-9]{1,2}|[A-Za-z]{3,9})|[A-Za-z]{3,9} [0-9]{1,2})"
-    r"[-/., ]{1,2}[0-9]{1,4}(?:[ T][0-9]{1,2}:[0-9].*)?"
-)
-_DAYS = [
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"),
-    *("%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y"),
-    *("%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y"),
-    *("%b %d, %Y", "%B %d, %Y"),
-]
-_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
-DATE_FORMATS = [day + time for day in _DAYS for time in _TIMES]
+#: Digits that a float would not keep: leading zeros, or more than 2**53 can hold.
+CODE = "0[0-9]+|[0-9]{17,}|9[0-9]{15}"
 
 
 def parse_numbers(words: pd.Series) -> np.ndarray:
@@ -34,7 +22,7 @@ def parse_numbers(words: pd.Series) -> np.ndarray:
     return pa.array(numbers, pa.large_string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def parse_formatted(words: pd.Series, decimal: str) -> np.ndarray:
+def parse_formatted(words: pd.Series, decimal: str, percent: str | None = None) -> np.ndarray:
     """As ``parse_numbers``, with a decimal mark, grouped thousands, currencies and percentages."""
     other = "," if decimal == "." else "."
     full_width = words.str.contains("[０-９]")
@@ -48,14 +36,22 @@ def parse_formatted(words: pd.Series, decimal: str) -> np.ndarray:
     )
     bare = bare.mask(grouped, bare[grouped].str.replace(gap, "", regex=True))
     bare = bare.mask(bare.str.contains(other, regex=False)).str.replace(decimal, ".")
+    if percent != "number":  # an exponent keeps 7% exactly 0.07, which a division would not
+        bare = bare.mask(shares := words.str.contains("[%％]"), bare[shares] + "e-2")
     return parse_numbers(bare)
 
 
-def parse_dates(words: pd.Series, date_format: str) -> np.ndarray:
-    """Each word as a time, in UTC if it names a zone; NaT if it is not in the format."""
-    words = words.mask(words.isin(["now", "today"]))  # pandas would read the clock
-    try:
-        dates = pd.to_datetime(words, format=date_format, errors="coerce", utc=True)
-    except (ValueError, re.error):
-        raise InputError(f"{date_format!r} is not a date format.") from None
-    return dates.dt.tz_localize(None).to_numpy("datetime64[us]")
+def marked_missing(values: np.ndarray, marks: Sequence[str] | None) -> np.ndarray:
+    """The numbers with NaN for each mark, such as -999, however it was spelled."""
+    if not marks:
+        return values
+    return np.where(np.isin(values, parse_numbers(pd.Series(marks, dtype="str"))), np.nan, values)
+
+
+def as_seconds(column: pd.Series) -> np.ndarray:
+    """A column as floats, with durations in seconds and dates in seconds since 1970."""
+    if column.dtype.kind == "M":
+        dates = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+        return (dates - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+    numbers = column.dt.total_seconds() if column.dtype.kind == "m" else column
+    return numbers.to_numpy(np.float64, na_value=np.nan)
