@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from fslab.data import Table, builtin_names, load
+from fslab.data import Table, load
 from fslab.data.folds import partitions
+from fslab.data.io.sources import builtin_index
 from fslab.data.subsets import Subsets
 from fslab.kernels.threads import parallel_map
 from fslab.learners.base import Learner
 
-NAMES = builtin_names()
+#: The built-in tables of classes.
+NAMES = builtin_index().query("classes > 0")["name"].sort_values().tolist()
 
 
 @cache

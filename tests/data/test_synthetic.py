@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from fslab.data import make_dataset
 from fslab.errors import InputError
@@ -37,6 +37,19 @@ def test_without_relevant_columns_there_is_only_noise(kind):
     assert accuracy(data, data.X) < 0.55
 
 
+@pytest.mark.parametrize("kind", ["linear", "friedman"])
+def test_a_numeric_target_depends_on_the_relevant_columns_alone(kind):
+    data = make_dataset(kind, 3000, 5, 0, 5, task="regression")
+
+    def r2(names):
+        return cross_val_score(KNeighborsRegressor(9), data.X[sorted(names)], data.y, cv=3).mean()
+
+    full = r2(data.relevant)
+    assert full > 0.75 and r2(data.X.columns.drop(list(data.relevant))) < 0
+    assert all(r2(set(data.relevant) - {name}) < full for name in data.relevant)
+    assert data.table.target.task == "regression"
+
+
 def test_the_seed_decides_the_content():
     first, again, other = (make_dataset(seed=seed) for seed in (1, 1, 2))
     assert first.X.equals(again.X)
@@ -55,6 +68,7 @@ def test_several_classes_are_balanced(kind, n_relevant):
     [
         ({"kind": "party"}, "Did you mean 'parity'"),
         ({"kind": "parity", "n_classes": 3}, "two classes"),
+        ({"kind": "parity", "task": "regression"}, "no regression task"),
         ({"n_relevant": 1, "n_classes": 3}, "more relevant columns"),
         ({"n_relevant": 0, "n_redundant": 1}, "need a relevant one"),
         ({"n_rows": 10**6, "n_noise": 10**5}, "the limits are"),

@@ -9,9 +9,10 @@ import pandas as pd
 from fslab.data.dataset import Dataset
 from fslab.data.io.readers.base import assemble, check_size
 from fslab.data.io.readers.cells import nominal_type
+from fslab.data.target import CLASSIFICATION, REGRESSION, resolve_task
 from fslab.errors import require, require_count, unknown
 
-#: The relevant columns, of shape (columns, rows), and the class codes.
+#: The relevant columns, of shape (columns, rows), and the class codes or numbers.
 Signal = tuple[np.ndarray, np.ndarray]
 
 #: A numeric redundant column is its original plus noise of this deviation.
@@ -20,6 +21,8 @@ _JITTER = 0.1
 _MAX_CLUSTERS = 32
 #: CorrAL's decoy agrees with the class in this share of the rows.
 _DECOY_AGREEMENT = 0.75
+#: Friedman's first function has this many arguments.
+_FRIEDMAN_COLUMNS = 5
 
 
 def make_dataset(
@@ -30,6 +33,7 @@ def make_dataset(
     n_noise: int = 20,
     seed: int = 1,
     *,
+    task: str = "auto",
     n_classes: int = 2,
     separation: float | None = None,
     label_noise: float = 0.0,
@@ -38,29 +42,37 @@ def make_dataset(
 
     Parameters
     ----------
-    kind : {"madelon", "linear", "parity", "corral"}
+    kind : {"madelon", "linear", "parity", "corral", "friedman"}
         ``madelon``: Gaussian clusters on the corners of a hypercube, dealt out to the classes.
-        ``linear``: each relevant column shifts the class means.
+        ``linear``: each relevant column shifts the class means; for regression, the target is
+        their sum, with random signs, plus standard normal noise.
         ``parity``: the class is the parity of the relevant bits, so none helps alone.
         ``corral``: the class is (A0 and A1) or (B0 and B1) and so on, and one of the noise
         columns is a decoy that agrees with it in three rows of four.
+        ``friedman``: 10 sin(π a b) + 20 (c - 0.5)² + 10 d + 5 e plus standard normal noise, on
+        uniform columns. It has five relevant columns, whatever positive number is asked for.
     n_rows : int
     n_relevant : int
-        With 0, the class is independent of every column.
+        With 0, the target is independent of every column.
     n_redundant : int
         Copies of the relevant columns in turn: exact for bits, slightly jittered for numbers.
     n_noise : int
     seed : int
+    task : {"auto", "classification", "regression"}
+        Only ``linear`` has both, and classes by default. ``friedman`` has a numeric target.
     n_classes : int
         More than two needs ``madelon`` or ``linear``.
     separation : float, optional
         The distance, in deviations, between neighbouring corners (by default 4) or
-        neighbouring class means (by default 1).
+        neighbouring class means (by default 1). For a linear regression, the size of each slope.
     label_noise : float
-        The share of rows whose class is drawn again at random.
+        The share of rows whose target is drawn again at random.
     """
     if kind not in _KINDS:
         raise unknown("kind of synthetic data", kind, _KINDS)
+    task = next(iter(_KINDS[kind])) if task == "auto" else resolve_task(task, None)
+    require(task in _KINDS[kind], f"{kind} has no {task} task. Use the kind linear.")
+    n_relevant = _FRIEDMAN_COLUMNS if kind == "friedman" and n_relevant else n_relevant
     counts = {"n_relevant": n_relevant, "n_redundant": n_redundant, "n_noise": n_noise}
     for name, value in (counts | {"seed": seed}).items():
         require_count(name, value, 0)
@@ -82,18 +94,25 @@ def make_dataset(
 
     rng = np.random.default_rng(seed)
     shape = (n_columns, n_rows)
-    values = rng.integers(2, size=shape, dtype=np.int8) if binary else rng.standard_normal(shape)
-    y = rng.permutation(n_rows) % n_classes
+    draw = rng.random if kind == "friedman" else rng.standard_normal
+    values = rng.integers(2, size=shape, dtype=np.int8) if binary else draw(shape)
+    y = rng.standard_normal(n_rows) if task == REGRESSION else rng.permutation(n_rows) % n_classes
     relevant, redundant, noise = np.split(
         rng.permutation(n_columns), [n_relevant, n_relevant + n_redundant]
     )
     originals = np.resize(relevant, n_redundant)
     if n_relevant:
-        values[relevant], y = _KINDS[kind](values[relevant], y, separation, rng)
+        values[relevant], y = _KINDS[kind][task](values[relevant], y, separation, rng)
         values[redundant] = values[originals] + (0 if binary else _JITTER * values[redundant])
         if kind == "corral":
             values[noise[:1]] = y ^ (rng.random(n_rows) >= _DECOY_AGREEMENT)
-    y = np.where(rng.random(n_rows) < label_noise, rng.integers(n_classes, size=n_rows), y)
+    redrawn = rng.random(n_rows) < label_noise
+    if task == REGRESSION:
+        y = np.where(redrawn, rng.permutation(y), y)
+        target = pd.Series(y, name="target")
+    else:
+        y = np.where(redrawn, rng.integers(n_classes, size=n_rows), y).astype(np.int32)
+        target = pd.Series(_nominal(y, n_classes), name="class")
 
     names = [f"x{j}" for j in range(n_columns)]
     if binary:
@@ -101,10 +120,10 @@ def make_dataset(
     else:
         X = pd.DataFrame(values.T, columns=names, copy=False)
     content = hashlib.md5(values.data, usedforsecurity=False)
-    content.update(y.astype(np.int32).data)
+    content.update(y.data)
     return Dataset(
         X,
-        pd.Series(_nominal(y, n_classes), name="class"),
+        target,
         md5=content.hexdigest(),
         source=f"synthetic-{kind}",
         relevant=tuple(names[j] for j in np.sort(relevant)),
@@ -155,9 +174,20 @@ def _corral(x: np.ndarray, *_: object) -> Signal:
     return x, np.any(terms, axis=0).astype(np.int64)
 
 
-_KINDS: dict[str, Callable[..., Signal]] = {
-    "madelon": _madelon,
-    "linear": _linear,
-    "parity": _parity,
-    "corral": _corral,
+def _sum(x: np.ndarray, noise: np.ndarray, slope: float | None, rng: np.random.Generator) -> Signal:
+    return x, (slope or 1.0) * (rng.choice([-1, 1], (len(x), 1)) * x).sum(axis=0) + noise
+
+
+def _friedman(x: np.ndarray, noise: np.ndarray, *_: object) -> Signal:
+    a, b, c, d, e = x
+    return x, 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e + noise
+
+
+#: The generator of each kind and task. A kind's first task is its default.
+_KINDS: dict[str, dict[str, Callable[..., Signal]]] = {
+    "madelon": {CLASSIFICATION: _madelon},
+    "linear": {CLASSIFICATION: _linear, REGRESSION: _sum},
+    "parity": {CLASSIFICATION: _parity},
+    "corral": {CLASSIFICATION: _corral},
+    "friedman": {REGRESSION: _friedman},
 }
