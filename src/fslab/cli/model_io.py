@@ -14,9 +14,9 @@ def apply_model(command: str, argv: Sequence[str], compute: Callable[[Any, Any],
 
     import pandas as pd
 
-    from fslab.data.io.loading import read_table
+    from fslab.data.io.readers.formats import read_file
+    from fslab.data.io.sources import locate
     from fslab.data.io.writing import check_destination, write_table
-    from fslab.experiment.running.packing import needed_columns
     from fslab.experiment.store.models import load_model
     from fslab.experiment.store.store import Store
 
@@ -24,9 +24,8 @@ def apply_model(command: str, argv: Sequence[str], compute: Callable[[Any, Any],
         check_destination(args.output, overwrite=args.force)
     model, reading = load_model(Store(), args.model, args.trust)
     schema = model[0].schema_
-    nominal = set(schema.names[list(schema.levels)])
-    types = {name: "nominal" if name in nominal else "numeric" for name in needed_columns(model)}
-    frame = read_table(args.file, types=types, other_type="nominal", **reading | dict(args.read))
+    source = locate(args.file, None)
+    frame = read_file(source.path, reading.file_options(**dict(args.read)), source.name).frame
     result = compute(model, frame)
     carried = frame.loc[:, ~frame.columns.isin(schema.names)]
     carried = carried.rename(columns={name: f"{name}_input" for name in result.columns})

@@ -1,5 +1,6 @@
 """The public edge of every estimator: frames outside, encoded tables inside."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from fslab.data.reading import Reading
 from fslab.data.stored import StoredEstimator
 from fslab.data.table import Table, as_frame
 from fslab.errors import InputError, require
@@ -26,6 +28,7 @@ class TableEstimator(StoredEstimator):
     def _adopt(self, table: Table) -> None:
         """Check the settings, and remember the layout of the table that is being fitted."""
         self._check_params()
+        vars(self).pop("_reading", None)
         self.schema_ = table.schema
         self.n_features_in_ = len(table.columns)
 
@@ -35,9 +38,19 @@ class TableEstimator(StoredEstimator):
             raise AttributeError("feature_names_in_ exists only after fitting on named columns.")
         return self.schema_.names.astype(object)
 
+    @property
+    def reading_(self) -> Reading:
+        """How the training file was read, which the first step of a run's model repeats."""
+        return Reading.from_dict(json.loads(self._reading))
+
+    @reading_.setter
+    def reading_(self, reading: Reading) -> None:
+        self._reading = json.dumps(reading.to_dict())  # skops is slow on many small objects
+
     def _locate(self, X: Any, columns: np.ndarray) -> pd.DataFrame:
         """The part of new data that holds the given columns of the fitted table."""
         check_is_fitted(self)
+        X = self.reading_.apply(X) if hasattr(self, "_reading") else X
         frame, names = as_frame(X), self.schema_.names
         if self.schema_.named and frame is X and frame.columns.inferred_type != "integer":
             if frame.columns.tolist() != names.tolist():

@@ -3,7 +3,6 @@
 import json
 from copy import copy
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -11,15 +10,13 @@ from sklearn.pipeline import Pipeline
 from fslab.data.dataset import Dataset
 from fslab.data.estimator import TableEstimator
 from fslab.data.io.writing import csv_text
+from fslab.data.reading import Reading
 from fslab.experiment.config.job import Job
 from fslab.experiment.running.record import Lineage, PackedModel, Record
 from fslab.experiment.running.run import Result
 from fslab.learners.readable import ReadableLearner
 from fslab.selection.base import Selector
 from fslab.tuning import TunedSelector
-
-#: Settings that give cells their meaning, and so hold for new files too.
-READING = ("missing", "date_format")
 
 
 def pack(job: Job, dataset: Dataset, result: Result) -> Record:
@@ -39,7 +36,7 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
         },
         Lineage(dataset.source, dataset.md5, len(dataset.X), dataset.X.size),
         files,
-        _packed(result.model, job.settings["dataset"]) if job.keeps_model else None,
+        _packed(result.model, dataset.reading) if job.keeps_model else None,
         trials,
     )
 
@@ -66,16 +63,15 @@ def _files(job: Job, dataset: Dataset, result: Result) -> dict[str, str]:
     }
 
 
-def _packed(model: Pipeline, dataset_settings: dict[str, Any]) -> PackedModel:
+def _packed(model: Pipeline, reading: Reading) -> PackedModel:
     from fslab.experiment.store.model_folder import model_files  # which imports MLflow
 
     (name, selector), learner = model.steps
     columns = needed_columns(model)
-    return model_files(
-        Pipeline([(name, _without_other_levels(selector, set(columns))), learner]),
-        columns or selector.schema_.names[:1].tolist(),  # MLflow insists on one
-        {key: dataset_settings.get(key) for key in READING},
-    )
+    selector = _without_other_levels(selector, set(columns))
+    selector.reading_ = reading.select(columns)
+    inputs = columns or selector.schema_.names[:1].tolist()  # MLflow insists on one
+    return model_files(Pipeline([(name, selector), learner]), inputs)
 
 
 def _without_other_levels(selector: TableEstimator, columns: set[str]) -> TableEstimator:

@@ -8,7 +8,6 @@ from functools import cache
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import mlflow.pyfunc
 import mlflow.sklearn
@@ -19,8 +18,12 @@ from mlflow.types.schema import AnyType
 from sklearn.pipeline import Pipeline
 
 from fslab import serving
+from fslab.data.migrations import FORMAT
 from fslab.experiment.running.record import PackedModel
 from fslab.paths import PACKAGE
+
+#: Where a model's metadata gives the format of its state, to be read before the state is.
+FORMAT_KEY = "fslab_format"
 
 #: What a model needs besides the code that is stored with it. fslab is on no package index.
 _REQUIREMENTS = (
@@ -34,7 +37,7 @@ _LABEL_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
 _version, _distributions = cache(version), cache(packages_distributions)
 
 
-def model_files(model: Pipeline, columns: list[str], metadata: dict[str, Any]) -> PackedModel:
+def model_files(model: Pipeline, columns: list[str]) -> PackedModel:
     """What MLflow saves for a model that reads the given columns of a frame."""
     types = skops.io.get_untrusted_types(data=skops.io.dumps(model))
     with TemporaryDirectory() as scratch:
@@ -50,7 +53,7 @@ def model_files(model: Pipeline, columns: list[str], metadata: dict[str, Any]) -
             skops_trusted_types=types,
             signature=_signature(model, columns),
             pip_requirements=_requirements(types),
-            metadata=metadata,
+            metadata={FORMAT_KEY: FORMAT},
         )
         pyfunc = about.flavors[mlflow.pyfunc.FLAVOR_NAME]
         mlflow.pyfunc.add_to_model(about, serving.__name__, code=pyfunc["code"], env=pyfunc["env"])

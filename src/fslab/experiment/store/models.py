@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import mlflow
 import skops.io
@@ -11,16 +10,17 @@ from mlflow.exceptions import MlflowException
 from mlflow.models import Model
 from sklearn.pipeline import Pipeline
 
+from fslab.data.reading import Reading
+from fslab.data.stored import Format
 from fslab.errors import InputError, require
-from fslab.experiment.running.packing import READING
+from fslab.experiment.running.packing import needed_columns
+from fslab.experiment.store.model_folder import FORMAT_KEY
 from fslab.experiment.store.store import Store
 from fslab.experiment.store.trust import distrusted
 
 
-def load_model(
-    store: Store, model: str, trust: Sequence[str] = ()
-) -> tuple[Pipeline, dict[str, Any]]:
-    """Load a run's model, or the one at a URI, with the options that read its training file.
+def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> tuple[Pipeline, Reading]:
+    """Load a run's model, or the one at a URI, and how it reads the columns that it needs.
 
     No code that is stored with the model is run. It may hold only fslab's own types and those in
     ``trust``. The list that it carries itself is ignored: whoever made the model wrote that.
@@ -38,11 +38,21 @@ def load_model(
             flavor.get("serialization_format") == "skops" and file.is_relative_to(folder),
             "This model is not in the skops format, and loading it could run any code.",
         )
+        metadata = about.metadata or {}
+        Format(metadata.get(FORMAT_KEY, 1))  # or a later format's new types would seem foreign
         types = skops.io.get_untrusted_types(file=file)
         if unknown := sorted(set(distrusted(types)) - set(trust)):
             options = " ".join(f"--trust {name}" for name in unknown)
             raise InputError(
                 f"The model holds types that are not fslab's. If you trust it: {options}"
             )
-        reading = {key: (about.metadata or {}).get(key) for key in READING}
-        return skops.io.load(file, trusted=types), reading
+        loaded = skops.io.load(file, trusted=types)
+    require(
+        isinstance(loaded, Pipeline) and hasattr(loaded[0], "schema_"),
+        f"The model at {uri} is not one that fslab made.",
+    )
+    if hasattr(loaded[0], "reading_"):
+        return loaded, loaded[0].reading_
+    # fslab 0.1.0 kept two options beside the model, and only its commands applied them.
+    options = {key: metadata.get(key) for key in ("missing", "date_format")}
+    return loaded, Reading.of_schema(loaded[0].schema_, **options).select(needed_columns(loaded))
