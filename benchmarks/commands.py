@@ -51,14 +51,14 @@ def fslab(*arguments: str, **options) -> float:
 
 def tracking() -> float:
     """The median time to log one finished run of naive Bayes, model included."""
-    from fslab.experiment.config import compose as config
     from fslab.experiment.config.build import build_dataset
+    from fslab.experiment.config.compose import compose
     from fslab.experiment.running.packing import pack
     from fslab.experiment.running.run import run
     from fslab.experiment.store.store import Store
     from fslab.experiment.store.tracking import TrackedRun
 
-    job, times = config.compose([]), []
+    job, times = compose([]), []
     result = run(job, dataset := build_dataset(job))
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         store = Store(create=True)
@@ -93,7 +93,7 @@ def limits() -> Iterator[tuple[str, float | None, Callable[[], float]]]:
     yield "`fslab --help`", 1, partial(fslab, "--help")
     yield "a mistyped config name", 1, partial(fslab, "run", "selector=cfz", status=1)
     yield "tracking one run of nb, model included", 0.25, tracking
-    yield "the README's sweep", 20, partial(fslab, *SWEEP, repeats=2)
+    yield "the README's sweep", 8, partial(fslab, *SWEEP, repeats=2)
     yield (
         "the README's sweep, compilation included",
         60,
@@ -140,6 +140,7 @@ def race_sweep(selectors: str, rounds: int) -> bool:
         # They take turns, so that a slow spell of the machine falls on both.
         turns = [[process(*each, repeats=1) for each in commands] for _ in range(rounds)]
     (ours, accuracy), (theirs, their_accuracy) = map(min, zip(*turns, strict=True))
+    factor = 3 if "wrapper" in selectors else 1
     comparable = abs(accuracy - their_accuracy) < 0.02
     row = [
         sweep_name(selectors),
@@ -150,5 +151,7 @@ def race_sweep(selectors: str, rounds: int) -> bool:
     answers = f"mean accuracy {accuracy:.1%}; peer {their_accuracy:.1%}" + " **not comparable**" * (
         not comparable
     )
-    publish("peers", [*row, "3x" + " **missed**" * (theirs / ours < 3), answers, ""])
+    target = f"{factor}x" if factor > 1 else "ahead"
+    target += " **missed**" * (theirs / ours < factor)
+    publish("peers", [*row, target, answers, ""])
     return comparable

@@ -23,8 +23,8 @@ from benchmarks.commands import FSLAB
 from benchmarks.shapes import SHAPES, Shape, methods
 from benchmarks.timing import publish
 from fslab.errors import InputError
-from fslab.experiment.config import compose as config
 from fslab.experiment.config.build import build_learner, build_selector
+from fslab.experiment.config.compose import compose
 
 #: The share of its rows that a learner predicts after its fit, as in one fold of ten.
 PREDICTED = 0.1
@@ -120,7 +120,7 @@ def growth(estimator: Any, shape: Shape, cost: Cost, patience: float) -> str:
 
 def time_method(name: str, overrides: list[str], patience: float) -> None:
     build = build_learner if name.startswith("learner") else build_selector
-    estimator = build(config.compose(overrides))
+    estimator = build(compose(overrides))
     X, y = Shape(300, 8).make()
     fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compiles
     # Searches have no kernels of their own, so they share a folder.

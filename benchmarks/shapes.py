@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from fslab.data.synthetic import make_dataset
-from fslab.experiment.config import compose as config
+from fslab.experiment.config.sources import choices
 
 
 class Shape(NamedTuple):
@@ -47,7 +47,7 @@ _SHORTENED = {"learner mlp": (", 5 epochs", ["learner.n_epochs=5"])}
 def methods(wanted: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
     """Each wanted method's name, and the overrides that run it. Searches get CFS."""
     for group, others in (("learner", ["selector=none"]), ("selector", []), ("search", [])):
-        for name in config.choices(group):
+        for name in choices(group):
             if name != "none" and wanted(label := f"{group} {name}"):
                 note, settings = _SHORTENED.get(label, ("", []))
                 yield label + note, [*others, f"{group}={name}", *settings]

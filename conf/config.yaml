@@ -3,9 +3,10 @@ defaults:
   - dataset: ionosphere
   - search: ranker  # a selector's file names its usual search instead
   - selector: cfs
-  - learner: nb
+  - learner: _default  # nb, or linear for a numeric target
   - tuning: none
   - _self_
+  - optional project: _params  # ./params.yaml, which fslab hands to Hydra
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -17,7 +18,7 @@ tolerance: 0.01      # the loss that still counts as "as good"; of an error, tha
 cost: null           # {actual: {predicted: cost}} by class name, or `inverse_frequency`
 least_cost: false    # predict the class of least expected cost
 n_jobs: -1
-experiment: Default  # in MLflow
+experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,Default}
 log_model: true
 register: null       # a name for the model in MLflow's registry
 
@@ -25,5 +26,10 @@ hydra:
   output_subdir: null  # MLflow keeps the record
   run:
     dir: .
+  sweep:
+    dir: ${oc.env:FSLAB_SWEEP_DIR,multirun}  # fslab removes it, unless jobs leave files there
   job:
     chdir: false
+  callbacks:
+    workers:
+      _target_: fslab.experiment.running.processes.TiedWorkers

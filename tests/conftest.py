@@ -1,7 +1,10 @@
 import os
+import sys
 
 import pytest
 
+from fslab.cli import main
+from fslab.cli.console import start_logging
 from tests.commands import Project
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -12,3 +15,22 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the 
 def project(tmp_path):
     """An empty folder in which to run commands."""
     return Project(tmp_path)
+
+
+@pytest.fixture
+def fslab(tmp_path, monkeypatch, capsys):
+    """Run a command in this process, in an empty folder, and give what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["fslab"])
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    for name in ("MLFLOW_TRACKING_URI", "DVC_ROOT"):
+        monkeypatch.setenv(name, "")  # so that what MLflow sets is undone too
+
+    def call(*words, status=0, store=""):
+        start_logging.cache_clear()  # a process says each thing once
+        os.environ["MLFLOW_TRACKING_URI"] = store
+        returned, printed = main(words), capsys.readouterr()
+        assert returned == status, printed.err
+        return printed
+
+    return call

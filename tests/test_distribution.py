@@ -15,7 +15,7 @@ def test_a_wheel_runs_outside_the_checkout(project):
     shutil.unpack_archive(next(project.path.glob("dist/*.whl")), project.path / "site", "zip")
     project.env["PYTHONPATH"] = str(project.path / "site")
     where = project.call(
-        sys.executable, "-c", "from fslab.experiment.config.compose import CONF; print(CONF)"
+        sys.executable, "-c", "from fslab.experiment.config.sources import CONF; print(CONF)"
     )
     assert where.stdout.strip() == str(project.path / "site/fslab/conf")
     project.fslab("run", "-m", "dataset=iris,vote", "selector=none", "learner=zeror")

@@ -39,13 +39,13 @@ def test_a_store_that_refuses_runs_says_so_before_the_work(project):
     assert "'gone' was deleted" in line
 
 
-def test_a_run_that_cannot_be_written_fails_alone(project):
+def test_a_model_that_cannot_be_registered_keeps_its_run(project):
     (project.path / "select.py").write_text("raise SystemExit('not the standard module')")
     script = "import sys; from fslab.cli import main; sys.exit(main())"
     sweep = "run", "-m", "dataset=iris", "register='a/b',fine"
     done = project.call(sys.executable, "-P", "-c", script, *sweep, status=1)
-    assert "iris/cfs/nb failed" in done.stderr and "1 failed" in done.stdout
-    assert (project.count("FAILED"), project.count("FINISHED")) == (1, 1)
+    assert "is logged, but not registered" in done.stderr and "1 failed" in done.stdout
+    assert project.count("FINISHED") == 2
 
 
 def test_eight_sweeps_at_once_on_an_empty_store_lose_no_run(project):

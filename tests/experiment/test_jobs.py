@@ -1,15 +1,19 @@
 """Jobs composed from the shipped configs, run without tracking."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from fslab.experiment.config import compose as config
 from fslab.experiment.config.build import build_dataset
+from fslab.experiment.config.compose import Composer
+from fslab.experiment.config.compose import compose as by_hydra
+from fslab.experiment.config.sources import choices
 from fslab.experiment.running.run import run
 from fslab.experiment.studies.cells import Study
 
-compose = config.Composer()
+compose = Composer()
 
 
 def result_of(*overrides):
@@ -18,7 +22,7 @@ def result_of(*overrides):
     return run(job, build_dataset(job))
 
 
-@pytest.mark.parametrize("selector", config.choices("selector"))
+@pytest.mark.parametrize("selector", choices("selector"))
 @pytest.mark.parametrize(
     "tuning", [[], ["tuning=optuna", "tuning.n_trials=3", "tuning.cv=2"]], ids=len
 )
@@ -26,14 +30,14 @@ def test_every_selector_runs_with_its_usual_search(selector, tuning):
     assert result_of("dataset=iris", f"selector={selector}", *tuning).metrics["accuracy"] > 0.8
 
 
-@pytest.mark.parametrize("search", sorted(set(config.choices("search")) - {"none"}))
+@pytest.mark.parametrize("search", sorted(set(choices("search")) - {"none"}))
 @pytest.mark.parametrize("selector", ["cfs", "consistency", "fuzzy_rough", "wrapper"])
 def test_every_search_runs_with_every_evaluator(selector, search):
     result = result_of("dataset=iris", f"selector={selector}", f"search={search}")
     assert result.metrics["accuracy"] > 0.9
 
 
-@pytest.mark.parametrize("learner", config.choices("learner"))
+@pytest.mark.parametrize("learner", choices("learner"))
 def test_every_learner_runs_and_can_be_wrapped(learner):
     quick = ["learner.n_estimators=10"] * (learner == "rf")
     wrapper = "selector=wrapper", "selector.k=1", "selector.evaluator.max_repeats=1"
@@ -41,7 +45,7 @@ def test_every_learner_runs_and_can_be_wrapped(learner):
     assert len(result.selection["selected"]) == 1 and len(result.tables["predictions"]) == 14
 
 
-@pytest.mark.parametrize("name", config.choices("study"))
+@pytest.mark.parametrize("name", choices("study"))
 def test_every_cell_of_a_shipped_study_composes(name):
     cells = Study(name).cells("full")
     assert cells and not any(
@@ -49,18 +53,11 @@ def test_every_cell_of_a_shipped_study_composes(name):
     )
 
 
-def test_a_sweep_is_expanded_as_hydra_writes_it():
-    jobs = config.swept(["selector=glob(*mi*)", "seed=range(1,3)", "dataset.drop=[a,b]"])
-    assert jobs == [
-        (f"selector={name}", f"seed={seed}", "dataset.drop=[a,b]")
-        for name in ("cmim", "jmi")
-        for seed in (1, 2)
-    ]
-
-
-def test_a_sweep_composes_each_job_as_hydra_alone_does():
-    sweep = ["dataset=vote,synthetic", "selector=cfs,ig", "learner=knn", "seed=3", "selector.k=2"]
-    assert config.compose_sweep(sweep) == [config.compose(each) for each in config.swept(sweep)]
+def test_a_study_composes_each_cell_as_hydra_alone_does():
+    common = "learner=knn", "seed=3", "selector.k=2"
+    for dataset, selector in product(["vote", "synthetic"], ["cfs", "ig"]):
+        overrides = [f"dataset={dataset}", f"selector={selector}", *common]
+        assert compose(overrides) == by_hydra(overrides)
 
 
 def test_a_config_may_reach_beyond_its_group(tmp_path, monkeypatch):
@@ -68,7 +65,7 @@ def test_a_config_may_reach_beyond_its_group(tmp_path, monkeypatch):
     preset = "# @package _global_\ndataset: {path: vote}\ncv: {folds: 4}"
     (tmp_path / "conf/dataset/mine.yaml").write_text(preset)
     monkeypatch.chdir(tmp_path)
-    assert config.compose_sweep(["dataset=mine"])[0].settings["cv"]["folds"] == 4
+    assert Composer()(["dataset=mine"]).settings["cv"]["folds"] == 4
 
 
 def test_generated_tables_get_precision_and_recall():

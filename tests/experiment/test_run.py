@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sys
-import sysconfig
+from pathlib import Path
 
 import numpy as np
 import optuna
@@ -50,7 +50,7 @@ def test_the_sweep_logs_everything_and_its_model_loads_without_fslab(project):
     X.to_pickle(project.path / "X.pickle")
     script = f"""
 import sys
-sys.path.append({sysconfig.get_path("purelib")!r})  # the libraries, but no editable install
+sys.path.append({str(Path(pd.__file__).parents[1])!r})  # the libraries, but no editable install
 import mlflow, pandas
 for flavor in (mlflow.pyfunc, mlflow.sklearn):
     model = flavor.load_model("runs:/{runs[0].info.run_id}/model")

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 
 import pandas as pd
 
-from fslab.experiment.config import compose as config
 from fslab.experiment.config.build import build_dataset
+from fslab.experiment.config.compose import Composer
 from fslab.experiment.running.run import run
 from fslab.experiment.studies.cells import Study
 from fslab.experiment.studies.papers import comparison, findings
@@ -98,7 +98,7 @@ def test_a_cluster_gives_the_local_results_although_a_worker_dies(project):
 
 def test_the_papers_figures_are_reproduced():
     """Those that Weka reproduces with its deterministic learners."""
-    compose, datasets, tables = config.Composer(), {}, []
+    compose, datasets, tables = Composer(), {}, []
     for study in map(Study, ["amarnath", "ozturk", "shilbayeh"]):
         runs = []
         for row, cells in study.published():

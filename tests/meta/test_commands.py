@@ -2,17 +2,18 @@ import json
 import shlex
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from fslab.cli import main
 from fslab.data import load
 from fslab.data.dataset import read_dataset
 from fslab.data.synthetic import make_dataset
-from fslab.experiment.config import compose as config
-from fslab.experiment.store.runs import read_runs
+from fslab.experiment.config import sources
+from fslab.experiment.config.compose import Composer
+from fslab.experiment.store.runs import as_frame, finished_runs
 from fslab.experiment.store.store import Store
 from fslab.meta import verify as verifying
 from fslab.meta.harvest import harvest
@@ -29,22 +30,6 @@ grids:
 rules:
   - {when: {dataset: zoo}, profile: full}
 """
-
-
-@pytest.fixture
-def fslab(tmp_path, monkeypatch, capsys):
-    """Run a command in this process, in an empty folder, and give what it printed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", ["fslab"])
-    for name in ("MLFLOW_TRACKING_URI", "DVC_ROOT"):
-        monkeypatch.delenv(name, raising=False)
-
-    def call(*words, status=0):
-        returned, printed = main(words), capsys.readouterr()
-        assert returned == status, printed.err
-        return printed
-
-    return call
 
 
 def write_iris(path, target="class"):
@@ -69,7 +54,7 @@ def test_printed_commands_run_whatever_the_names(project):
 def test_every_plan_is_a_job(fslab, aim):
     plans = json.loads(fslab("recommend", "iris", "--aim", aim, "--top", "999", "--json").out)
     assert {each["search"] for each in plans if each["selector"] == "none"} == {"none"}
-    compose = config.Composer()
+    compose = Composer()
     for each in plans[:: 1 if aim == "cost" else 9]:
         job = compose(shlex.split(each["command"])[2:])
         assert not job.misfit
@@ -100,34 +85,32 @@ def test_verify_logs_its_trials_and_the_winners_test(fslab):
     scores = [each["trial"]["accuracy"] for each in plans]
     assert scores == sorted(scores, reverse=True)
     assert ["held_out" in each for each in plans] == [True, False, False]
-    runs = read_runs(Store(), "recommend").set_index("run_id")
+    runs = as_frame(finished_runs(Store(), "recommend")).set_index("run_id")
     assert runs["tag.verify"].tolist() == ["trial"] * 3 + ["winner"]
     assert runs.at[plans[0]["held_out"]["run_id"], "accuracy"] == plans[0]["held_out"]["accuracy"]
-    assert harvest(runs.reset_index()).tables["rows"].tolist() == [
-        435 - plans[0]["held_out"]["rows"]
-    ]
+    assert harvest(runs["run"]).tables["rows"].tolist() == [435 - plans[0]["held_out"]["rows"]]
 
 
 def test_verify_stops_at_its_budget(fslab):
     printed = fslab("recommend", "vote", "--verify", "--budget", "0.001")
     assert "ended after 0 of 5 plans" in printed.err
     assert "5. fslab run dataset=vote" in printed.out
-    assert read_runs(Store(), "recommend").empty
+    assert not finished_runs(Store(), "recommend")
 
 
 def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
     def here(budget, work):
-        for plan, tasks in work.items():
-            yield plan, [verifying.compute_cells({0: task}, {})[0] for task in tasks]
+        for plan, assignments in work.items():
+            yield plan, [verifying.attempt(each, {}) for each in assignments]
 
     monkeypatch.setattr(verifying, "_within", here)
-    monkeypatch.setattr(verifying, "_log", lambda store, task, outcome: outcome.record)
+    monkeypatch.setattr(verifying, "_log", lambda runner, assignment, done: done.result)
     plans = [
         Plan("anova", "ranker", learner, (f"selector.k={k}",))
         for learner in ("nb", "knn")
         for k in (1, 3, 9)
     ]
-    compose = config.Composer()
+    compose = Composer()
     jobs = {
         plan: compose([*plan.overrides, "cv.folds=3", "n_jobs=1", "log_model=false"])
         for plan in plans
@@ -135,7 +118,7 @@ def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
     picked, reported = [], []
     for seed in range(40):
         noise = hold_out(make_dataset("linear", 60, 0, 0, 20, seed), 1)
-        found = verifying.verify(None, noise, jobs, "accuracy", 1)
+        found = verifying.verify(Mock(), noise, jobs, "accuracy", 1)
         picked.append(next(iter(found.trials.values())).metrics["accuracy"])
         reported.append(found.winner.metrics["accuracy"])
     assert np.mean(picked) > 0.56
@@ -155,9 +138,11 @@ def test_held_out_rows_are_whole_groups_or_the_latest():
 
 def test_build_from_a_study(fslab, tmp_path, monkeypatch):
     (study := tmp_path / "small.yaml").write_text(STUDY)
-    files_of = config.files
+    files_of = sources.files
     monkeypatch.setattr(
-        config, "files", lambda group: {"knowledge": study} if group == "study" else files_of(group)
+        sources,
+        "files",
+        lambda group: {"knowledge": study} if group == "study" else files_of(group),
     )
     monkeypatch.setattr("fslab.meta.knowledge_base.SHIPPED", shipped := tmp_path / "shipped")
     fslab("study", "knowledge", "n_jobs=1")
@@ -165,7 +150,10 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
     fslab("knowledge", "build", "--output", "built")
     assert not shipped.exists()
 
-    base, runs = KnowledgeBase.read(tmp_path / "built"), read_runs(Store(), "knowledge")
+    base, runs = (
+        KnowledgeBase.read(tmp_path / "built"),
+        as_frame(finished_runs(Store(), "knowledge")),
+    )
     assert base.plans == [Plan("ig", "ranker", "nb"), Plan("none", "none", "nb")]
     logged = runs.loc[runs["protocol"] == "nested", "cost"]
     assert sorted(base.results["cost"]) == pytest.approx(sorted(logged), abs=1e-4)
@@ -173,9 +161,12 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
 
     files = [tmp_path / "reports" / name for name in ("regret.csv", "meta.json")]
     before = [each.read_bytes() for each in files]
-    other = runs[::-1].assign(run_id="other", select_seconds=9.0)
+    other = [
+        run._replace(run_id="other", metrics=run.metrics | {"select_seconds": 9.0})
+        for run in runs["run"][::-1]
+    ]
     with monkeypatch.context() as patch:
-        patch.setattr("fslab.experiment.store.runs.read_runs", lambda *_: other)
+        patch.setattr("fslab.experiment.store.runs.finished_runs", lambda *_: other)
         fslab("knowledge", "build")
     assert [each.read_bytes() for each in files] == before
 

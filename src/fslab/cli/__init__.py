@@ -8,10 +8,12 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from fslab import __version__
 from fslab.cli.console import start_logging
 from fslab.errors import explain
+from fslab.experiment.environment import environment
 
 COMMANDS = {
     "run": "run one job, or with -m a sweep of them",
@@ -43,13 +45,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"fslab {__version__}")
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
-    words = sys.argv[1:] if argv is None else argv
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["-sc"]:  # Hydra's tab completion calls the bare command
+        words.insert(0, "run")
     command = parser.parse_args(words[:1] or ["--help"]).command
 
     prepare_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return import_module(f"fslab.cli.{command}").main(words[1:]) or 0
+        # A Python that starts from here takes no select.py of the user's for the standard one.
+        with environment(PYTHONSAFEPATH="1"):
+            return import_module(f"fslab.cli.{command}").main(words[1:]) or 0
     except KeyboardInterrupt:
         print("\nInterrupted. Finished runs are kept.", file=sys.stderr)
         return _INTERRUPTED
@@ -70,6 +76,9 @@ def prepare_process() -> None:
     # An idle OpenBLAS thread holds its core for 2**28 cycles, which our own threads need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     start_logging()
+    # The user's own modules can be named in configs. They come last, so as to shadow no library.
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from fslab.cli.console import print_table, printable
 from fslab.errors import redact
-from fslab.experiment.config.job import Job, last_of_each
+from fslab.experiment.config.job import Job
+from fslab.experiment.config.overrides import last_of_each
 from fslab.meta.advice import Advice
 
 if TYPE_CHECKING:
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("fslab")
 
-Record = dict[str, Any]
+#: What is printed of a plan.
+Entry = dict[str, Any]
 
 
 def print_advice(
@@ -32,11 +34,11 @@ def print_advice(
     trials = verification.trials if verification else {}
     places = {plan: place for place, plan in enumerate(trials)}
     advice = sorted(advice, key=lambda each: places.get(each.plan, len(places)))
-    records = [_record(job, each) | {"outside_knowledge": novelties} for each in advice]
-    for record, trial in zip(records, trials.values(), strict=False):
-        record["trial"] = {"run_id": trial.run_id, **trial.metrics}
+    entries = [_entry(job, each) | {"outside_knowledge": novelties} for each in advice]
+    for entry, trial in zip(entries, trials.values(), strict=False):
+        entry["trial"] = {"run_id": trial.run_id, **trial.metrics}
     if verification and (winner := verification.winner):
-        records[0]["held_out"] = {"run_id": winner.run_id, "rows": n_held_out, **winner.metrics}
+        entries[0]["held_out"] = {"run_id": winner.run_id, "rows": n_held_out, **winner.metrics}
     elif verification:
         log.warning("Nothing was verified. Try a larger --budget, or dataset.max_rows=10000.")
 
@@ -47,12 +49,12 @@ def print_advice(
             "Take the estimates as guesses" + ("." if verification else ", and use --verify.")
         )
     if as_json:
-        print(json.dumps(records, indent=1))
+        print(json.dumps(entries, indent=1))
     else:
-        _print_text(advice, records, job.settings["metric"])
+        _print_text(advice, entries, job.settings["metric"])
 
 
-def _record(job: Job, advice: Advice) -> Record:
+def _entry(job: Job, advice: Advice) -> Entry:
     plan, cv = advice.plan, job.settings["cv"]
     words = last_of_each([*job.overrides, *plan.overrides, *job.overrides])
     expected = {
@@ -71,10 +73,10 @@ def _record(job: Job, advice: Advice) -> Record:
     }
 
 
-def _print_text(advice: list[Advice], records: list[Record], metric: str) -> None:
+def _print_text(advice: list[Advice], entries: list[Entry], metric: str) -> None:
     rows = [
         _row(number, *pair, metric)
-        for number, pair in enumerate(zip(advice, records, strict=True), 1)
+        for number, pair in enumerate(zip(advice, entries, strict=True), 1)
     ]
     print()
     print_table([[row.get(name, "not tried") for name in rows[0]] for row in rows], list(rows[0]))
@@ -83,7 +85,7 @@ def _print_text(advice: list[Advice], records: list[Record], metric: str) -> Non
         f"\nEstimates, in points of {unit}: gain is over the same learner on all features, and"
         "\nbehind is against the most accurate plan. Later plans cover for the earlier ones."
     )
-    if held_out := records[0].get("held_out"):
+    if held_out := entries[0].get("held_out"):
         cost = f", at a cost of {held_out['cost']:.3f}" if "cost" in held_out else ""
         print(
             f"\nPlan 1 won the trials, which flatter it. On {held_out['rows']:,} rows that had no "
@@ -91,12 +93,12 @@ def _print_text(advice: list[Advice], records: list[Record], metric: str) -> Non
             f"{held_out['baseline_accuracy']:.1%}). Run: {held_out['run_id']}"
         )
     print()
-    for number, record in enumerate(records, 1):
-        print(printable(f"{number}. {record['command']}"))
+    for number, entry in enumerate(entries, 1):
+        print(printable(f"{number}. {entry['command']}"))
 
 
-def _row(number: int, advice: Advice, record: Record, metric: str) -> dict[str, object]:
-    seconds = record["expected_seconds"]
+def _row(number: int, advice: Advice, entry: Entry, metric: str) -> dict[str, object]:
+    seconds = entry["expected_seconds"]
     row = {
         "": number,
         "selector": advice.plan.method,
@@ -107,6 +109,6 @@ def _row(number: int, advice: Advice, record: Record, metric: str) -> dict[str, 
         "time": "?" if seconds is None else "<1 s" if seconds < 1 else f"~{seconds:,.0f} s",
         "its place on similar tables": ", ".join("{} {}/{}".format(*e) for e in advice.similar),
     }
-    if trial := record.get("trial"):
+    if trial := entry.get("trial"):
         row[f"trial {metric}"] = format(trial[metric], ".3f" if metric == "cost" else ".1%")
     return row

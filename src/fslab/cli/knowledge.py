@@ -31,14 +31,14 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from fslab.experiment.store.runs import read_runs
-    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.recovery import open_store
+    from fslab.experiment.store.runs import finished_runs
     from fslab.meta.assessment import Assessment
     from fslab.meta.harvest import STUDY, harvest, missing_cells
     from fslab.meta.knowledge_base import SHIPPED
 
     require(args.output.resolve() != SHIPPED.resolve(), "Only --ship writes into the package.")
-    runs = read_runs(Store(), STUDY)
+    runs = finished_runs(open_store(), STUDY)
     require(len(runs), f"There are no runs to build from: run `fslab study {STUDY}` first.")
     if args.ship and (n_missing := missing_cells(runs)):
         hint = f"Run `fslab study {STUDY} --profile full`, with no overrides."
@@ -61,20 +61,16 @@ def _build(args: argparse.Namespace) -> None:
 
 
 def _add(args: argparse.Namespace) -> None:
-    import pandas as pd
-
-    from fslab.experiment.store.runs import read_runs
-    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.recovery import open_store
+    from fslab.experiment.store.runs import finished_runs
     from fslab.meta.harvest import harvest
     from fslab.meta.knowledge_base import OWN, KnowledgeBase
 
-    store, known = Store(), KnowledgeBase.read()
+    store, known = open_store(), KnowledgeBase.read()
     names = store.experiment_names()
     for name in set(args.experiments) - set(names):
         raise unknown("experiment", name, names)
-    runs = pd.concat(
-        [read_runs(store, name) for name in args.experiments or names], ignore_index=True
-    )
+    runs = [run for name in args.experiments or names for run in finished_runs(store, name)]
     added = harvest(runs, args.data)
     print(f"Added {len(added.results):,} result(s) on {len(added.tables)} table(s).")
     _write(known | added, OWN)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from fslab.cli import parser_for
-from fslab.experiment.config import compose as config
+from fslab.experiment.config import sources
 from fslab.paths import builtin_names
 
 _GROUPS = {
@@ -24,7 +24,7 @@ def main(argv: Sequence[str]) -> None:
     for title in [what] if what else _GROUPS:
         group = _GROUPS[title]
         print(f"{title} ({'fslab study NAME' if group == 'study' else f'{group}=NAME'})")
-        for name, path in config.files(group).items():
+        for name, path in sources.files(group).items():
             first = path.read_text(encoding="utf-8").partition("\n")[0]
             print(f"  {name:<16}{first[1:] if first.startswith('#') else ''}".rstrip())
         if group == "dataset":

@@ -8,8 +8,8 @@ from math import inf
 
 from fslab.cli import parser_for
 from fslab.errors import require, require_count
-from fslab.experiment.config import compose as config
-from fslab.experiment.config.job import Job, key_of, last_of_each
+from fslab.experiment.config.compose import Composer
+from fslab.experiment.config.overrides import for_hydra, key_of, last_of_each, quoted, section_of
 from fslab.paths import builtin_names
 
 log = logging.getLogger("fslab")
@@ -25,6 +25,7 @@ def main(argv: Sequence[str]) -> None:
     common = _overrides(args)
 
     from fslab.cli.advice import print_advice
+    from fslab.data.target import CLASSIFICATION
     from fslab.experiment.config.build import build_dataset
     from fslab.meta.advice import Adviser
     from fslab.meta.aims import candidates
@@ -33,12 +34,18 @@ def main(argv: Sequence[str]) -> None:
     from fslab.meta.knowledge_base import KnowledgeBase
     from fslab.metrics import Scorer
 
-    base, compose = KnowledgeBase.read(), config.Composer()
+    base, compose = KnowledgeBase.read(), Composer()
     candidates(base, args.aim, args.learner)  # a wrong name shows before the table is read
     job = compose(common)
     require_count("cv.folds", job.settings["cv"]["folds"], 2)
     require_count("cv.repeats", job.settings["cv"]["repeats"])
     dataset = build_dataset(job)
+    require(
+        dataset.table.target.task == CLASSIFICATION,
+        f"The recommender knows only classification, and {dataset.y.name!r} is a numeric target. "
+        "Compare methods with a sweep, such as `fslab run -m selector=anova,cfs,lasso`; or if its "
+        "values are classes, add task=classification.",
+    )
     Scorer.of(job.settings["metric"], dataset.table, cost=job.settings["cost"])  # checks the cost
     log.info(f"{job.table}: {dataset.summary()}")
     if args.verify:
@@ -47,16 +54,15 @@ def main(argv: Sequence[str]) -> None:
     advice, novelties, verification = adviser.advise(args.top), adviser.novelties(), None
 
     if args.verify:
-        from fslab.experiment.store.store import Store
+        from fslab.experiment.running.runner import Runner
         from fslab.meta.verify import verify
 
+        own = "experiment=${oc.env:MLFLOW_EXPERIMENT_NAME,recommend}"
         jobs = {
-            each.plan: compose(
-                last_of_each(["experiment=recommend", *each.plan.overrides, *common])
-            )
+            each.plan: compose(last_of_each([own, *each.plan.overrides, *common]))
             for each in sorted(advice, key=lambda each: each.seconds)
         }
-        verification = verify(Store(create=True), dataset, jobs, args.aim, args.budget)
+        verification = verify(Runner(), dataset, jobs, args.aim, args.budget)
     print_advice(job, advice, novelties, verification, dataset.n_test, as_json=args.json)
 
 
@@ -82,7 +88,7 @@ def _overrides(args: argparse.Namespace) -> list[str]:
     """What every plan's command has in common."""
     for each in args.overrides:
         require(
-            Job.section(each) not in _NOT_THE_USERS and key_of(each) != "dataset",
+            section_of(each) not in _NOT_THE_USERS and key_of(each) != "dataset",
             f"recommend chooses {key_of(each)} itself. Steer it with --learner and --aim.",
         )
     if args.file in builtin_names():
@@ -93,8 +99,10 @@ def _overrides(args: argparse.Namespace) -> list[str]:
         words.append(f"dataset.target={_text(args.target)}")
     if args.aim == "cost":
         words += ["metric=cost", "cost=inverse_frequency"]
-    return last_of_each([*words, *config.checked(args.overrides)])
+    else:
+        words.append("metric=accuracy")  # what the knowledge base measured, whatever the classes
+    return last_of_each([*words, *for_hydra(args.overrides)])
 
 
 def _text(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) else config.quoted(text)
+    return text if _PLAIN.fullmatch(text) else quoted(text)

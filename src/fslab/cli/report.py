@@ -21,13 +21,13 @@ def main(argv: Sequence[str]) -> None:
     args = parser.parse_intermixed_args(argv)
     require_count("--detail", args.detail, 0)
 
-    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.recovery import open_store
     from fslab.report.build import PAGE, read_chapters, report_files
     from fslab.report.folder import Folder
 
     folder = Folder(args.output.expanduser(), force=args.force)
     folder.check(PAGE)
-    chapters = read_chapters(Store(), args.experiments, args.detail)
+    chapters = read_chapters(open_store(), args.experiments, args.detail)
     folder.write(report_files(chapters))
     for each in chapters:
         print(printable(f"{each.section.title}: {each.answer['answer']}"), end="\n\n")

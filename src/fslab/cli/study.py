@@ -7,7 +7,8 @@ from pathlib import Path
 
 from fslab.cli import parser_for
 from fslab.errors import InputError, redact
-from fslab.experiment.config import compose as config
+from fslab.experiment.config.overrides import for_hydra
+from fslab.experiment.config.sources import params
 from fslab.experiment.studies.cells import PROFILES, Study
 
 #: Seconds to wait for a scheduler, and for its first worker.
@@ -24,22 +25,21 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument("--output", type=Path, default=Path("reports"), help="default: reports")
     args = parser.parse_intermixed_args(argv)
-    study, overrides = Study(args.name), config.checked(args.overrides)
+    study, overrides = Study(args.name), for_hydra(args.overrides)
 
-    from fslab.experiment.store.store import Store
-    from fslab.experiment.studies.study import StudyRunner
+    from fslab.experiment.store.runs import as_frame
+    from fslab.experiment.studies.study import run_study
     from fslab.report.study_files import write_study_files
 
-    warnings.filterwarnings("ignore", module="joblib.parallel")  # about tasks that Ctrl-C cancels
-    store = Store(create=True)
-    runner = StudyRunner(study, store, overrides, data=args.data, download=args.download)
+    warnings.filterwarnings("ignore", module="joblib.parallel")  # about work that Ctrl-C cancels
+    profile = args.profile or params()["profile"]
     with _backend(args.scheduler):
-        tally = runner.run(args.profile or config.params().profile)
+        tally, runs = run_study(study, profile, overrides, data=args.data, download=args.download)
     print(f"{study.name}: " + ", ".join(f"{count} {state}" for state, count in tally.items()) + ".")
-    for path in write_study_files(study, runner.results(), args.output):
+    for path in write_study_files(study, as_frame(runs), args.output):
         print(f"Wrote {path}")
     print(f"Read the results: fslab report {study.name}")
-    return int(tally["failed"] > 0)
+    return int(tally["failed"] + tally["not logged"] > 0)
 
 
 @contextmanager

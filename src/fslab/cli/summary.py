@@ -1,5 +1,6 @@
 """The table that ends a run or a sweep."""
 
+import json
 from collections import Counter
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy as np
 from fslab.cli.console import print_table, printable
 from fslab.errors import redact
 from fslab.evaluation.significance import holm, verdict
-from fslab.experiment.config.job import GROUPS, Job
+from fslab.experiment.config.job import GROUPS
+from fslab.experiment.config.overrides import section_of
+from fslab.experiment.running.record import Outcome
 from fslab.experiment.store.location import Location
 
 #: Metrics that are shares, and so read best in percent.
@@ -16,8 +19,12 @@ _SHARES = ("accuracy", "balanced_accuracy")
 _LISTED_FEATURES = 30
 
 
-def print_summary(reports: list[dict[str, Any]]) -> None:
-    runs = [each for each in reports if each["state"] == "finished"]
+def print_summary(computed: list[Outcome], others: Counter[str]) -> None:
+    """Print the jobs that have a record, and how many ended in each state but "finished".
+
+    A job that is "not logged" has a record, and no run id.
+    """
+    runs = list(map(_report, computed))
     tested = [
         each["protocol"] == "nested" and each["labels"]["selector"] != "none" for each in runs
     ]
@@ -32,21 +39,35 @@ def print_summary(reports: list[dict[str, Any]]) -> None:
         names = runs[0]["selected"]
         more = ", ..." if len(names) > _LISTED_FEATURES else ""
         print(printable(f"Kept: {', '.join(names[:_LISTED_FEATURES]) or 'nothing'}{more}"))
-        print(f"Run:  {runs[0]['run_id']}")
+        print(f"Run:  {runs[0]['run_id'] or 'not logged yet'}")
     corrected = f"\nVerdicts allow for all {sum(tested)} comparisons (Holm); intervals do not."
     print(f"The baseline is the same learner on all features.{corrected * (sum(tested) > 1)}")
     if any(each["protocol"] == "paper" for each in runs):
         print("Optimistic runs selected on all rows, test rows included, so they get no verdict.")
-    if others := Counter(each["state"] for each in reports if each["state"] != "finished"):
+    if others:
         print(", ".join(f"{count} {state}" for state, count in others.items()) + " (see above).")
     where = Location.current()
     print("Compare the runs: " + (redact(where.uri) if where.is_server else "fslab ui"))
 
 
+def _report(outcome: Outcome) -> dict[str, Any]:
+    job, _, record, run_id = outcome
+    assert record is not None
+    return {
+        "run_id": run_id,
+        "labels": {"dataset": job.table, "selector": job.method, "learner": job.learner},
+        "overrides": job.overrides,
+        "protocol": job.settings["protocol"],
+        "metric": record.tags["fslab.metric"],
+        "metrics": record.metrics,
+        "selected": json.loads(record.files["selection.json"])["selected"],
+    }
+
+
 def _swept(runs: list[dict[str, Any]]) -> list[str]:
     """For each run, the settings outside the groups in which the runs differ."""
     general = [
-        [each for each in run["overrides"] if Job.section(each) not in (*GROUPS, "protocol")]
+        [each for each in run["overrides"] if section_of(each) not in (*GROUPS, "protocol")]
         for run in runs
     ]
     common = set.intersection(*map(set, general))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fslab.experiment.config.job import key_of
+from fslab.experiment.config.overrides import key_of
 
 
 class Plan(NamedTuple):

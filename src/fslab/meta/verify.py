@@ -2,17 +2,17 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import monotonic
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from fslab.data.dataset import Dataset
 from fslab.experiment.config.job import Job
+from fslab.experiment.running.processes import end_with, identity
 from fslab.experiment.running.record import Failure, Record
-from fslab.experiment.running.worker import Outcome, Task, compute_cells
-from fslab.experiment.store.store import Store
-from fslab.experiment.store.tracking import TrackedRun
+from fslab.experiment.running.runner import Runner
+from fslab.experiment.running.worker import Assignment, Attempt, attempt
 from fslab.meta.aims import frugality
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
 from fslab.meta.plan import Plan
@@ -22,9 +22,9 @@ log = logging.getLogger("fslab")
 
 @dataclass(frozen=True)
 class Checked:
-    """A logged run."""
+    """A run, which has no id while it waits on disk to be logged."""
 
-    run_id: str
+    run_id: str | None
     metrics: dict[str, float]
 
 
@@ -37,7 +37,7 @@ class Verification:
 
 
 def verify(
-    store: Store, dataset: Dataset, jobs: Mapping[Plan, Job], aim: str, budget: float
+    runner: Runner, dataset: Dataset, jobs: Mapping[Plan, Job], aim: str, budget: float
 ) -> Verification:
     """Cross-validate the jobs in turn without the dataset's test rows, for ``budget`` seconds.
 
@@ -46,36 +46,42 @@ def verify(
     """
     choosing = without_test(dataset)
     work = {
-        plan: [Task(_without_model(job), choosing, {TAG: TRIAL}), Task(job, dataset, {TAG: WINNER})]
+        plan: [
+            Assignment(job.updated(log_model=False, register=None), choosing, {TAG: TRIAL}),
+            Assignment(job, dataset, {TAG: WINNER}),
+        ]
         for plan, job in jobs.items()
     }
+    for job in jobs.values():
+        runner.require_store(job)
     trials, tests = {}, {}
     for plan, (trial, test) in _within(budget, work):
-        if errors := [each.record for each in (trial, test) if isinstance(each.record, Failure)]:
+        if errors := [each.result for each in (trial, test) if isinstance(each.result, Failure)]:
             log.warning(f"{jobs[plan].name} failed: {errors[0].message}")
         else:
-            trials[plan], tests[plan] = _log(store, work[plan][0], trial), test
+            trials[plan], tests[plan] = _log(runner, work[plan][0], trial), test
     if not trials:
         return Verification({}, None)
     order = sorted(trials, key=lambda plan: -_merit(trials[plan].metrics, aim))
-    winner = _log(store, work[order[0]][1], tests[order[0]])
+    winner = _log(runner, work[order[0]][1], tests[order[0]])
     return Verification({plan: trials[plan] for plan in order}, winner)
 
 
-def _within(budget: float, work: Mapping[Plan, list[Task]]) -> Iterator[tuple[Plan, list[Outcome]]]:
-    """The outcomes that arrive in time. A process does the work, as a kernel cannot be stopped."""
+def _within(
+    budget: float, work: Mapping[Plan, list[Assignment]]
+) -> Iterator[tuple[Plan, list[Attempt]]]:
+    """The attempts that end in time. A process does the work, as a kernel cannot be stopped."""
     deadline = monotonic() + budget
-    executor = ProcessPoolExecutor(1)
+    executor = ProcessPoolExecutor(1, initializer=end_with, initargs=(identity(),))
 
-    def compute(task: Task) -> Outcome:
-        """Tasks share nothing: they have one file, but not the same rows of it."""
-        future = executor.submit(compute_cells, {0: task}, {})
-        return future.result(max(deadline - monotonic(), 0))[0]
+    def compute(assignment: Assignment) -> Attempt:
+        """Assignments share nothing: they have one file, but not the same rows of it."""
+        return executor.submit(attempt, assignment, {}).result(max(deadline - monotonic(), 0))
 
     try:
-        for number, (plan, tasks) in enumerate(work.items()):
+        for number, (plan, assignments) in enumerate(work.items()):
             try:
-                yield plan, [compute(task) for task in tasks]
+                yield plan, [compute(each) for each in assignments]
             except TimeoutError:
                 log.warning(f"The budget ended after {number} of {len(work)} plans.")
                 return
@@ -83,14 +89,9 @@ def _within(budget: float, work: Mapping[Plan, list[Task]]) -> Iterator[tuple[Pl
         executor.shutdown(kill_workers=True)
 
 
-def _without_model(job: Job) -> Job:
-    return replace(job, settings=job.settings | {"log_model": False, "register": None})
-
-
-def _log(store: Store, task: Task, outcome: Outcome) -> Checked:
-    assert isinstance(outcome.record, Record)
-    run_id = TrackedRun(store, task.job, task.tags, outcome.seconds).end(outcome.record)
-    return Checked(run_id, outcome.record.metrics)
+def _log(runner: Runner, assignment: Assignment, done: Attempt) -> Checked:
+    assert isinstance(done.result, Record)
+    return Checked(runner.finish(assignment, done).run_id, done.result.metrics)
 
 
 def _merit(metrics: Mapping[str, float], aim: str) -> float:

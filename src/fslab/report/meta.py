@@ -19,7 +19,7 @@ _FORMATS = {
 def meta_section(runs: pd.DataFrame) -> Section:
     """The recommender's regret, and Shilbayeh and Vadera's trees, from the knowledge study."""
     try:
-        assessment = Assessment.of(harvest(runs))
+        assessment = Assessment.of(harvest(runs["run"]))
     except InputError as error:
         return Section(_TITLE, [Paragraph(str(error), "note")])
     return Section(_TITLE, [*_regret(assessment), *_meta_learners(assessment)])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fslab.data.io.summary import count
-from fslab.experiment.config import compose as config
+from fslab.experiment.config import sources
 from fslab.experiment.studies.cells import Study
 from fslab.experiment.studies.papers import TOLERANCE, findings
 from fslab.report.content import Block, Paragraph, Section, Table
@@ -37,7 +37,7 @@ _KEY = (
 
 def paper_study(experiment: str, runs: pd.DataFrame) -> Study | None:
     """The study of a paper, if that is what made these runs."""
-    if "tag.cell" not in runs or experiment not in config.files("study"):
+    if "tag.cell" not in runs or experiment not in sources.files("study"):
         return None
     study = Study(experiment)
     return study if study.paper else None

@@ -1,50 +1,55 @@
 """From a job's settings to its dataset, selector and learner."""
 
-import inspect
-from pkgutil import resolve_name
 from typing import Any
+from urllib.parse import quote
 
+import hydra
+from hydra.errors import InstantiationException
 from sklearn.base import BaseEstimator
 
 from fslab.data.dataset import Dataset
-from fslab.errors import InputError, require, unknown
-from fslab.experiment.config.job import Job
+from fslab.errors import InputError, require
+from fslab.experiment.config.job import Job, map_text
 from fslab.selection.base import Reducer
 
 
-def instantiate(node: Any) -> Any:
-    """Call each ``_target_`` with the settings beside it, from the inside out.
-
-    Hydra's own function would resolve the user's text again, and is a hundred times slower.
-    """
-    if isinstance(node, list):
-        return [instantiate(each) for each in node]
-    if not isinstance(node, dict) or "_target_" not in node:
-        return node
-    try:
-        target = resolve_name(node["_target_"])
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"Cannot import {node['_target_']}: {error}") from None
-    settings = {k: instantiate(v) for k, v in node.items() if k not in ("_target_", "space")}
-    known = inspect.signature(target).parameters
-    if not any(each.kind is each.VAR_KEYWORD for each in known.values()):
-        for name in settings.keys() - known.keys():
-            raise unknown(f"{target.__name__} setting", name, known)
-    return target(**settings)
-
-
 def build_dataset(job: Job) -> Dataset:
-    return instantiate(job.settings["dataset"])
+    return _build(job.settings["dataset"])
 
 
 def build_learner(job: Job) -> Any:
-    return _seeded(instantiate(job.settings["learner"]), job)
+    return _seeded(_build(job.settings["learner"]), job)
 
 
 def build_selector(job: Job) -> Reducer:
-    selector = instantiate(job.settings["tuning" if job.tuned else "selector"])
+    selector = _build(job.settings["tuning" if job.tuned else "selector"])
     require(isinstance(selector, Reducer), f"{selector!r} is not one of fslab's selectors.")
     return _seeded(selector.set_params(space=job.space) if job.tuned else selector, job)
+
+
+def _build(settings: dict[str, Any]) -> Any:
+    """Hydra's ``instantiate``, with plain lists and dicts by default, and errors in one line."""
+    try:
+        return hydra.utils.instantiate({"_convert_": "all"} | map_text(_literal, _bare(settings)))
+    except InstantiationException as error:
+        cause = error.__cause__ or error
+        if isinstance(cause, ImportError | TypeError):  # a wrong _target_, or a wrong setting
+            raise InputError(" ".join(str(cause).split())) from error
+        raise cause from cause.__cause__
+
+
+def _bare(node: Any) -> Any:
+    """The settings without each estimator's ``space``, which is for tuning."""
+    if not isinstance(node, dict) or "_target_" not in node:
+        return node
+    return {key: _bare(value) for key, value in node.items() if key != "space"}
+
+
+def _literal(text: str) -> Any:
+    """Resolved text that looks unresolved goes in as a call, whose result Hydra leaves alone."""
+    if "${" not in text and text != "???":
+        return text
+    return {"_target_": "urllib.parse.unquote", "_args_": [quote(text)]}
 
 
 def _seeded(estimator: BaseEstimator, job: Job) -> Any:

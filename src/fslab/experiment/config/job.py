@@ -3,28 +3,27 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
-from pathlib import PurePath
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
 from typing import Any
 
 import yaml
-from omegaconf import MissingMandatoryValue, OmegaConf
 
-from fslab.errors import InputError, redact, require, require_count
+from fslab.errors import redact
+from fslab.experiment.config.overrides import section_of
+from fslab.paths import builtin_names, builtin_path
 
 GROUPS = ("dataset", "selector", "search", "learner", "tuning")
 
 #: Settings that say how a run is carried out and filed, and cannot change its result.
 _CLERICAL = ("n_jobs", "experiment", "register")
-#: Keys of params.yaml that are for studies.
-_NOT_FOR_JOBS = ("profile", "grid")
 #: Settings that hold names from the user's table. A name like ${oc.env:HOME} is only a name.
-_VERBATIM = {
+VERBATIM = {
     *("target", "drop", "types", "group", "time", "sheet", "missing"),
     *("start", "keep", "feature_groups", "cost", "positive"),
 }
+_REPEATS = re.compile(r"selector\.(.*\.)?(search|learner)\.|.*_target_$")
 
 
 @dataclass(frozen=True)
@@ -39,42 +38,32 @@ class Job:
         The config name in each group, such as ``{"selector": "cfs"}``.
     overrides : tuple of str
         What the user wrote.
+    regression : Job or None
+        The job for a numeric target, until the table has shown which of the two is needed.
     """
 
     settings: dict[str, Any]
     chosen: dict[str, str]
     overrides: tuple[str, ...]
+    regression: "Job | None" = field(default=None, repr=False)
 
-    @classmethod
-    def resolve(
-        cls, config: dict[str, Any], chosen: Mapping[str, str], overrides: Sequence[str]
-    ) -> "Job":
-        """Make a job of a composed, unresolved config."""
-        config = {key: deepcopy(each) for key, each in config.items() if key not in _NOT_FOR_JOBS}
-        config = {group: {} for group in GROUPS} | config
-        for section in (config, config["dataset"], config["selector"]):
-            section.update({key: _escaped(section[key]) for key in _VERBATIM & section.keys()})
-        if config["least_cost"]:
-            require(config["cost"], "least_cost needs a cost matrix: set cost.")
-            wrapped = {"learner": config["learner"], "cost": "${cost}"}
-            config["learner"] = {"_target_": "fslab.learners.MinimumCost", **wrapped}
-        try:
-            settings: Any = OmegaConf.to_container(
-                OmegaConf.create(config), resolve=True, throw_on_missing=True
-            )
-        except MissingMandatoryValue as error:
-            raise InputError(f"dataset={chosen['dataset']} needs {error.full_key}=...") from None
-        require_count("seed", settings["seed"], 0)
-        require(isinstance(settings["n_jobs"], int), "n_jobs must be a whole number.")
-        names = {group: chosen[group] for group in GROUPS}
-        if names["selector"] == "none":
-            names["search"], settings["search"] = "none", {}
-        return cls(settings, names, tuple(overrides))
+    def for_task(self, task: str) -> "Job":
+        """The job with the settings for "classification" or for "regression"."""
+        if task == "regression" and self.regression:
+            return self.regression
+        return replace(self, regression=None)
 
-    @staticmethod
-    def section(override: str) -> str:
-        """The top-level key that an override changes."""
-        return key_of(override).partition(".")[0]
+    def updated(self, **settings: Any) -> "Job":
+        """The job with other values for some top-level settings."""
+        regression = self.regression and self.regression.updated(**settings)
+        return replace(self, settings=self.settings | settings, regression=regression)
+
+    def reading_from(self, folder: Path | None) -> "Job":
+        """The job, with a built-in table read from a folder of copies if one is given."""
+        if folder is None or self.chosen["dataset"] not in builtin_names():
+            return self
+        path = builtin_path(self.chosen["dataset"], folder)
+        return self.updated(dataset=self.settings["dataset"] | {"path": str(path)})
 
     @property
     def misfit(self) -> str | None:
@@ -143,7 +132,7 @@ class Job:
         changes = {
             key.lstrip("+").rpartition(".")[2]: value
             for key, _, value in (each.partition("=") for each in self.overrides)
-            if self.section(key) in sections and key not in (*GROUPS, *ignoring)
+            if section_of(key) in sections and key not in (*GROUPS, *ignoring)
         }
         return redact(" ".join([name, *(f"{key}={value}" for key, value in changes.items())]))
 
@@ -155,33 +144,35 @@ class Job:
             part["dataset"] = part["dataset"] | {"path": None}
         return hashlib.sha256(json.dumps(part, default=str).encode()).hexdigest()
 
+    def flat_settings(self) -> dict[str, Any]:
+        """The settings by dotted key. What stands under two keys is given once."""
+        tuning = self.settings["tuning"] | {"selector": {}, "learner": {}}
+        flat = flatten(self.settings | {"tuning": tuning})
+        return {key: value for key, value in flat if not _REPEATS.match(key)}
+
     def to_yaml(self) -> str:
         """The settings as a config in which text stays text."""
-        return redact(yaml.safe_dump(_escaped(self.settings), sort_keys=False, allow_unicode=True))
-
-
-def key_of(override: str) -> str:
-    """The dotted key that an override sets."""
-    return override.partition("=")[0].lstrip("+~").rpartition("@")[2]
-
-
-def last_of_each(overrides: Iterable[str]) -> list[str]:
-    """The overrides without those that a later one replaces."""
-    return list({key_of(each): each for each in overrides}.values())
+        return redact(yaml.safe_dump(escaped(self.settings), sort_keys=False, allow_unicode=True))
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Dotted keys and their values. Names from the user's table never become keys."""
     for key, value in settings.items():
-        if isinstance(value, Mapping) and key not in (*_VERBATIM, "space", "class_weight"):
+        if isinstance(value, Mapping) and key not in (*VERBATIM, "space", "class_weight"):
             yield from flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 
 
-def _escaped(value: Any) -> Any:
-    if isinstance(value, str):
-        return re.sub(r"\\?\$\{", r"\\${", value)
-    if isinstance(value, dict):
-        return {key: _escaped(each) for key, each in value.items()}
-    return [_escaped(each) for each in value] if isinstance(value, list) else value
+def map_text(change: Callable[[str], Any], node: Any) -> Any:
+    """A copy of nested settings, with each text value changed."""
+    if isinstance(node, dict):
+        return {key: map_text(change, each) for key, each in node.items()}
+    if isinstance(node, list):
+        return [map_text(change, each) for each in node]
+    return change(node) if isinstance(node, str) else node
+
+
+def escaped(node: Any) -> Any:
+    """The settings with nothing in them that OmegaConf would take for an interpolation."""
+    return map_text(lambda text: re.sub(r"\\?\$\{", r"\\${", text), node)

@@ -3,7 +3,8 @@
 import traceback
 from typing import Any, NamedTuple
 
-from fslab.errors import explain, redact
+from fslab.errors import TaskError, explain, redact
+from fslab.experiment.config.job import Job
 
 #: The content of each file of an MLflow model, by its relative path.
 PackedModel = dict[str, bytes]
@@ -35,7 +36,18 @@ class Failure(NamedTuple):
 
     message: str
     details: str
+    misfit: bool = False  #: whether the method has no meaning for the task
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        return cls(explain(error), redact("".join(traceback.format_exception(error))))
+        details = redact("".join(traceback.format_exception(error)))
+        return cls(explain(error), details, isinstance(error, TaskError))
+
+
+class Outcome(NamedTuple):
+    """How a job ended."""
+
+    job: Job
+    state: str  #: "finished", "failed", "skipped", or "not logged" while it is kept on disk
+    record: Record | None = None
+    run_id: str | None = None

@@ -1,4 +1,4 @@
-"""What a study's workers do. They need neither MLflow nor the data files."""
+"""The computing of a job, in any process. It needs neither MLflow nor the data files."""
 
 from time import perf_counter
 from typing import NamedTuple
@@ -10,32 +10,38 @@ from fslab.experiment.running.record import Failure, Record
 from fslab.experiment.running.run import Shared, baseline_key, run, run_baseline
 
 
-class Task(NamedTuple):
+class Assignment(NamedTuple):
+    """A job with its table, and tags for its run."""
+
     job: Job
     dataset: Dataset
     tags: dict[str, str]
 
 
-class Outcome(NamedTuple):
-    number: int
-    record: Record | Failure
+class Attempt(NamedTuple):
+    """What came of an assignment, before it is logged."""
+
+    result: Record | Failure
     seconds: float
 
 
-def compute_baseline(task: Task) -> Shared:
+def attempt(assignment: Assignment, shared: Shared) -> Attempt:
+    job, dataset, _ = assignment
+    began = perf_counter()
     try:
-        return {baseline_key(task.job, task.dataset): run_baseline(task.job, task.dataset)}
+        result: Record | Failure = pack(job, dataset, run(job, dataset, shared))
+    except Exception as error:
+        result = Failure.of(error)
+    return Attempt(result, perf_counter() - began)
+
+
+def attempt_batch(batch: dict[int, Assignment], shared: Shared) -> dict[int, Attempt]:
+    return {number: attempt(assignment, shared) for number, assignment in batch.items()}
+
+
+def compute_baseline(assignment: Assignment) -> Shared:
+    job, dataset, _ = assignment
+    try:
+        return {baseline_key(job, dataset): run_baseline(job, dataset)}
     except Exception:
-        return {}  # each cell that needs it will try, and report the error as its own
-
-
-def compute_cells(tasks: dict[int, Task], shared: Shared) -> list[Outcome]:
-    outcomes = []
-    for number, (job, dataset, _) in tasks.items():
-        began = perf_counter()
-        try:
-            record: Record | Failure = pack(job, dataset, run(job, dataset, shared))
-        except Exception as error:
-            record = Failure.of(error)
-        outcomes.append(Outcome(number, record, perf_counter() - began))
-    return outcomes
+        return {}  # each job that needs it will try, and report the error as its own

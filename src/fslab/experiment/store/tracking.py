@@ -1,10 +1,10 @@
 """Writing a run to MLflow. Only a tuned run needs scikit-learn here."""
 
 import json
-import logging
 import re
 import subprocess
 import time
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -15,11 +15,15 @@ from mlflow import entities
 
 from fslab import __version__
 from fslab.errors import redact
-from fslab.experiment.config.job import Job, flatten
+from fslab.experiment.config.job import Job
+from fslab.experiment.running.processes import identity
 from fslab.experiment.running.record import Failure, Lineage, Record
+from fslab.experiment.store import document
 from fslab.experiment.store.model_log import log_model
 from fslab.experiment.store.store import Store
 
+#: Tags: a run's name before the store has given it an id, and the process that writes it.
+KEY_TAG, PROCESS_TAG = "fslab.key", "fslab.process"
 #: MLflow's limit on the length of a param.
 _MAX_TEXT = 6000
 
@@ -31,44 +35,52 @@ class TrackedRun:
     ----------
     tags : dict, optional
         Besides those that every run has.
-    seconds_ago : float
-        When the work began, if that was elsewhere.
+    began : float, optional
+        The time at which the work began, if that was elsewhere.
     """
 
     def __init__(
-        self, store: Store, job: Job, tags: Mapping[str, str] | None = None, seconds_ago: float = 0
+        self,
+        store: Store,
+        job: Job,
+        tags: Mapping[str, str] | None = None,
+        began: float | None = None,
     ) -> None:
         self._store, self._client, self._job = store, store.client, job
-        self._experiment = store.experiment_id(str(job.settings["experiment"]))
-        self._params, started = _params(job), int(1000 * (time.time() - seconds_ago))
-        run = self._client.create_run(
-            self._experiment, started, _tags(job) | {**(tags or {})}, job.name
-        )
-        self.id: str = run.info.run_id
+        self._experiment = store.experiment_id(job.settings["experiment"])
+        self._params, started = _params(job), int(1000 * (began or time.time()))
+        tags = {KEY_TAG: uuid.uuid4().hex, **_tags(job), **(tags or {})}
+        self.key = tags[KEY_TAG]
+        self.id: str = self._client.create_run(
+            self._experiment, started, tags, job.name
+        ).info.run_id
         with self._guarded():
             self._client.log_batch(self.id, params=_pairs(entities.Param, self._params))
 
-    def end(self, outcome: Record | Failure | None) -> str:
-        """End the run as FINISHED, as FAILED, or without an outcome as KILLED. Return its id."""
-        if isinstance(outcome, Record):
-            with self._guarded():
-                self._log(outcome)
-                self._client.set_terminated(self.id)
-            return self.id
-        with suppress(Exception):  # a full disk must not hide the first error
-            self._client.set_terminated(self.id, "FAILED" if outcome else "KILLED")
-            if outcome:
-                self._client.set_tag(self.id, "error", outcome.message[:_MAX_TEXT])
-                self._client.log_text(self.id, outcome.details, "error.txt")
+    def end(self, result: Record | Failure) -> str:
+        """End the run as FINISHED or as FAILED, and return its id."""
+        with self._guarded():
+            if isinstance(result, Record):
+                self._log(result)
+            else:
+                self._client.set_tag(self.id, "error", result.message[:_MAX_TEXT])
+                self._client.log_text(self.id, result.details, "error.txt")
+            status = "FINISHED" if isinstance(result, Record) else "FAILED"
+            self._client.set_terminated(self.id, status)
         return self.id
+
+    def abandon(self, status: str) -> None:
+        """End the run without a result. If the store refuses, the next command will end it."""
+        with suppress(Exception):
+            self._client.set_terminated(self.id, status)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         """If writing the run goes wrong, it does not stay RUNNING."""
         try:
             yield
-        except BaseException as error:
-            self.end(Failure.of(error) if isinstance(error, Exception) else None)
+        except Exception:
+            self.abandon("FAILED")
             raise
 
     def _log(self, record: Record) -> None:
@@ -95,8 +107,6 @@ class TrackedRun:
         )
         with store.lock():
             client.log_inputs(self.id, [_dataset_input(self._job.source, record.lineage)])
-        if name := self._job.settings["register"]:
-            logging.getLogger("fslab").info(f"Registered as {store.register(self.id, str(name))}")
 
 
 def _pairs(kind: type, values: Mapping[str, str]) -> list[object]:
@@ -104,13 +114,10 @@ def _pairs(kind: type, values: Mapping[str, str]) -> list[object]:
 
 
 def _params(job: Job) -> dict[str, str]:
-    """The config names, and then the settings. What stands under two keys is logged once."""
-    settings = job.settings | {"tuning": job.settings["tuning"] | {"selector": {}, "learner": {}}}
-    repeats = re.compile(r"selector\.(.*\.)?(search|learner)\.|.*_target_$")
-    flat = {key: value for key, value in flatten(settings) if not repeats.match(key)}
+    """The config names, and then the settings, for people. Programs read the `document`."""
     return {
         re.sub(r"[^\w./: -]", "_", key): redact(str(value))[:_MAX_TEXT]
-        for key, value in (job.chosen | flat).items()
+        for key, value in (job.chosen | job.flat_settings()).items()
     }
 
 
@@ -120,10 +127,11 @@ def _tags(job: Job) -> dict[str, str]:
         "fslab.table": job.table,
         "fslab.method": job.method,
         "fslab.learner": job.learner,
-        "fslab.overrides": json.dumps([redact(each) for each in job.overrides], ensure_ascii=False),
+        PROCESS_TAG: identity(),
         "fslab.optimistic": "true" if job.settings["protocol"] == "paper" else "",
     }
-    return {name: text[:_MAX_TEXT] for name, text in tags.items() if text} | _source()
+    labels = {name: text[:_MAX_TEXT] for name, text in tags.items() if text}
+    return labels | document.to_tags(job) | _source()
 
 
 @cache

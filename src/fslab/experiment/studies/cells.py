@@ -7,10 +7,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 
 from fslab.errors import require, unknown
-from fslab.experiment.config import compose as config
+from fslab.experiment.config import sources
 
 PROFILES = ("default", "full")
 PUBLISHED = Path(__file__).with_name("published.csv")
@@ -36,11 +36,12 @@ class Study:
     """The file conf/study/NAME.yaml, whose format docs/studies.md describes."""
 
     def __init__(self, name: str) -> None:
-        if name not in (files := config.files("study")):
+        if name not in (files := sources.files("study")):
             raise unknown("study", name, files)
-        own: Any = OmegaConf.load(files[name])
-        merged: Any = OmegaConf.to_container(OmegaConf.merge(config.params(), own), resolve=True)
+        own = sources.read_yaml(files[name])
         _require_known(own, _KEYS)
+        context = OmegaConf.create(sources.params() | own)  # for interpolations such as ${grid}
+        merged: Any = {key: _resolved(context, key) for key in own}
         self.name, self.paper = name, merged.get("paper")
         self._grids, self._set, self._rules = (merged.get(key, []) for key in _KEYS[1:])
         require(self.paper or self._grids, f"The study {name} has no grids.")
@@ -82,6 +83,11 @@ class Study:
             "full" if any(rule.get("profile") == "full" for rule in rules) else "default",
             tuple(rule["note"] for rule in rules if "note" in rule),
         )
+
+
+def _resolved(context: DictConfig, key: str) -> Any:
+    value = context[key]
+    return OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
 
 
 def _require_known(node: Mapping[str, Any], known: tuple[str, ...]) -> None:

@@ -1,6 +1,7 @@
 """What makes two runs the same: their data, their settings and the code."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -9,7 +10,7 @@ from pathlib import Path
 from pandas.util import hash_pandas_object
 
 from fslab.data.dataset import Dataset
-from fslab.experiment.config.job import Job, flatten
+from fslab.experiment.config.job import Job
 from fslab.paths import PACKAGE
 
 #: The layers above a run cannot change its result.
@@ -30,13 +31,20 @@ def code_digest() -> str:
 
 
 def fingerprint(job: Job, dataset: Dataset) -> str:
-    targets = sorted({value for key, value in flatten(job.settings) if key.endswith("_target_")})
+    targets = sorted(set(_targets(job.settings)))
     outside = [
         _source(each.rpartition(".")[0]) for each in targets if not each.startswith("fslab.")
     ]
     tested = [each.tail(dataset.n_test) for each in (dataset.X, dataset.y) if dataset.n_test]
     test_file = [hash_pandas_object(each).to_numpy().tobytes() for each in tested]
     return digest(dataset.md5, *test_file, job.digest(), code_digest(), *outside)
+
+
+def _targets(node: object) -> Iterator[str]:
+    if isinstance(node, dict) and "_target_" in node:
+        yield node["_target_"]
+    for each in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _targets(each)
 
 
 @cache
