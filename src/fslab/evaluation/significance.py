@@ -17,6 +17,9 @@ BETTER, AS_GOOD, UNDECIDED, WORSE = VERDICTS = ("better", "as good", "undecided"
 
 #: A test set is jackknifed in at most this many blocks of rows or groups.
 _MAX_BLOCKS = 200
+#: Folds share training rows, so their scores vary less than independent ones would. Nadeau and
+#: Bengio allow for that once. Selection repeats the same accident in every fold, which takes twice.
+_OVERLAP_FACTOR = 2
 
 
 class Estimate(NamedTuple):
@@ -53,8 +56,8 @@ class Jackknife:
     """Compares predictions by leaving out one fold at a time, or one block of a single test set.
 
     The estimate and its error thus describe the same quantity, however the metric combines
-    folds. For a mean over folds this is Nadeau and Bengio's corrected t-test, and for a mean over
-    a test set's rows it is the paired t-test.
+    folds. Over folds the error is that of Nadeau and Bengio's corrected t-test, made wider in two
+    ways that benchmarks/levels.py shows to be needed: see ``_OVERLAP_FACTOR`` and ``_error``.
     """
 
     def __init__(self, scorer: Scorer, table: Table, splits: Splits) -> None:
@@ -62,12 +65,12 @@ class Jackknife:
         self._truth = scorer.truth(table, [fold.test for fold in splits.folds])
         if len(splits.folds) > 1:
             self._block = np.repeat(range(len(splits.folds)), np.diff(self._truth.edges))
-            # Folds share training rows, so their scores vary less than independent ones would.
             self._overlap = len(rows) / sum(len(fold.train) for fold in splits.folds)
         else:
             units = table.rows if table.groups is None else table.groups
             self._block, self._overlap = pd.factorize(units[rows])[0] % _MAX_BLOCKS, 0.0
         self._n_rows = np.count_nonzero(np.bincount(rows))
+        self._n_repeats = len(rows) // self._n_rows
 
     def estimate(self, predictions: Predictions) -> Estimate:
         scorer, truth = self._scorer, self._truth
@@ -95,17 +98,29 @@ class Jackknife:
             return Gain(0.0, 0.0, 0.0, 1.0)
         value, leads = float(ours.score - theirs.score), ours.replicates - theirs.replicates
         leads = leads[np.isfinite(leads)]
-        if (n := len(leads)) < 2:
+        if len(leads) < 2 * self._n_repeats:
             return Gain(value, np.nan, np.nan, np.nan)
-        variance = (n - 1) * leads.var() * (1 + n * self._overlap)
+        error, freedom = self._error(leads)
         # Equal results on n rows do not show that two models differ by less than one row in n.
         unit = max(abs(ours.score), abs(theirs.score)) if self._scorer.metric.is_error else 1.0
-        error = max(np.sqrt(variance), unit / self._n_rows, np.finfo(float).tiny)
-        reach = float(stdtrit(n - 1, 1 - ALPHA / 2) * error)
-        p_value = float(2 * stdtr(n - 1, -abs(value) / error))
-        return Gain(
-            value if abs(value) > 1e-9 * error else 0.0, value - reach, value + reach, p_value
-        )
+        error = max(error, unit / self._n_rows, np.finfo(float).tiny)
+        value *= abs(value) > 1e-9 * error  # a tie, but for rounding
+        reach = float(stdtrit(freedom, 1 - ALPHA / 2) * error)
+        p_value = float(2 * stdtr(freedom, -abs(value) / error))
+        return Gain(value + 0.0, value - reach, value + reach, p_value)
+
+    def _error(self, replicates: np.ndarray) -> tuple[float, float]:
+        """The standard error and its degrees of freedom."""
+        n, deviations = len(replicates), replicates - replicates.mean()
+        squares = deviations @ deviations
+        if self._overlap:
+            # Repeats steady the estimate, but bring no new rows: they count as one partition.
+            n_folds = n / self._n_repeats
+            spread = 1 / n_folds + _OVERLAP_FACTOR * self._overlap
+            return np.sqrt((n - 1) * squares * spread), n_folds - 1
+        # Satterthwaite: if a few blocks, such as a rare class's, carry the error, it is less sure.
+        kurtosis = n * np.sum((deviations**2 / squares) ** 2) - 3 if squares else 0
+        return np.sqrt((n - 1) * squares / n), 2 / (max(kurtosis, 0) / n + 2 / (n - 1))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
