@@ -2,6 +2,7 @@
 _target_: fslab.data.dataset.fetch_openml_dataset
 id: ???
 target: null
+task: ${task}
 drop: []
 types: null
 group: null

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
-from fslab.data import Table, builtin_names, load, read_dataset
+from fslab.data import Table, builtin_names, load, read_dataset, read_table, write_table
 from fslab.data.io.sources import builtin_index
 from fslab.errors import InputError
 from fslab.paths import builtin_path
@@ -34,9 +34,11 @@ def test_builtin_tables_match_their_index_and_lose_nothing():
         data = read_dataset(row.name)
         shape = (*data.X.shape, len(data.X.select_dtypes("category").columns))
         assert shape == (row.rows, row.features, row.nominal), row.name
-        assert (data.y.name, data.y.nunique()) == (row.target, row.classes), row.name
+        n_classes = data.y.nunique() if data.task == "classification" else 0
+        assert (data.y.name, n_classes) == (row.target, row.classes), row.name
         assert data.X.isna().to_numpy().sum() == row.missing_cells, row.name
-        assert (data.set_aside, data.notes) == ({}, ()), row.name
+        assert (data.set_aside, data.groups) == ({}, None), row.name
+        assert all(note.startswith("This is regression") for note in data.notes), row.name
 
 
 def test_a_copy_of_a_builtin_table_is_the_same_table(file):
@@ -97,8 +99,12 @@ def test_labels_are_text_however_they_are_typed(task):
     ("columns", "options", "message"),
     [
         ({"churned": 1}, {"target": "Churn"}, "Did you mean 'churned'"),
-        ({}, {"target": "x"}, "'x' is continuous"),
-        ({"y": np.arange(N) // 2}, {}, "30 distinct values in 60 rows"),
+        ({"y": np.arange(N)}, {}, "'y' looks like a row id"),
+        ({"y": [f"c{i}" for i in range(N)]}, {}, "60 distinct values in 60 rows"),
+        ({"y": pd.date_range("2024-01-01", periods=N)}, {}, "'y' holds dates"),
+        ({}, {"task": "regression"}, "Line 2: 'a' in column 'y' is not a number"),
+        ({}, {"task": "regression", "types": {"y": "nominal"}}, "does not suit task=regression"),
+        ({}, {"task": "regresion"}, "Did you mean 'regression'"),
         ({"y": "a"}, {}, "one class only"),
         ({"y": None}, {}, "missing in every row"),
         ({"z": [*range(N - 20), *["unknown"] * 20]}, {}, "Line 42: 'unknown' in column 'z'"),
@@ -160,3 +166,58 @@ def test_encoding_shares_a_frames_numbers_and_never_changes_them():
     assert not X.to_numpy().flags.writeable
     X.iloc[0, 0] = np.inf
     assert np.isnan(Table.encode(X, y).values[0, 0]) and X.iloc[0, 0] == np.inf
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "expected", "why"),
+    [
+        (np.arange(N) / 8, {}, "regression", "the target has fractions"),
+        (np.arange(N) % 11, {}, "regression", "give task=classification"),
+        (np.arange(N) % 10, {}, "classification", "give task=regression"),
+        (np.arange(N) % 11, {"task": "classification"}, "classification", "as requested"),
+        (np.arange(N) % 11, {"types": {"y": "nominal"}}, "classification", "has 11 classes"),
+        (np.arange(N) % 3, {"task": "regression"}, "regression", "from 0 to 2 with the median 1"),
+        (np.arange(N) % 3, {"types": {"y": "numeric"}}, "regression", "as requested"),
+        (["01", "02", "10"] * 20, {"task": "regression"}, "regression", "from 1 to 10"),
+    ],
+)
+def test_the_task_follows_the_target_unless_it_is_given(task, y, options, expected, why):
+    data = read_dataset(task(y=y), **options)
+    assert data.task == data.table.target.task == expected
+    assert data.y.dtype.name == {"regression": "float64", "classification": "category"}[expected]
+    assert why in data.summary()
+
+
+def test_a_numeric_target_is_sampled_tested_and_checked_for_leaks(task, file):
+    y = np.random.default_rng(3).lognormal(size=N)
+    path = task(tax=y * 0.19, y=[np.inf, *y[1:]])
+    data = read_dataset(path, max_rows=32, test=file("x,tax,y\n1,2,3.5\n1,2,NA\n", "test.csv"))
+    assert (data.n_test, data.y.iloc[-1]) == (1, 3.5)
+    assert np.histogram(data.y[:32], np.quantile(y[1:], np.linspace(0, 1, 5)))[0].min() >= 7
+    assert "given away by 'tax'." in data.summary()
+
+
+def test_a_subjects_rows_stay_together_unless_that_is_turned_off(task, file):
+    customer = np.arange(N) // 4
+    path = task(customer_id=customer, y=customer % 2)
+    data = read_dataset(path)
+    assert (data.table.groups.tolist(), list(data.X)) == (customer.tolist(), ["x"])
+    assert "same 'customer_id'" in data.summary() and "dataset.group=false" in data.summary()
+    plain = read_dataset(path, group=False)
+    assert (plain.groups, list(plain.X)) == (None, ["x", "customer_id"])
+
+    part = read_dataset(path, max_rows=30, test=file("x,y\n1,0\n2,1\n", "test.csv"))
+    assert part.groups[:30].tolist() == customer[data.X["x"].isin(part.X["x"])].tolist()
+    assert not part.groups[30:].isin(part.groups[:30]).any()
+
+
+def test_copies_stay_together_but_not_in_a_builtin_table(tmp_path):
+    X, y = load("glass")
+    twice = read_dataset(pd.concat([X.assign(y=y)] * 2))
+    assert (twice.table.groups[: len(X)] == twice.table.groups[len(X) :]).all()
+    assert "exact copies" in twice.summary()
+
+    segment = read_table("segment")
+    write_table(segment, tmp_path / "copy.csv")
+    assert read_dataset(tmp_path / "copy.csv").groups is None
+    assert read_dataset(segment[1:]).groups is not None

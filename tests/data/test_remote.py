@@ -20,10 +20,20 @@ ABOUT = {
     "default_target_attribute": "y",
     "row_id_attribute": "n",
 }
+
+
+def description(**changes):
+    return json.dumps({"data_set_description": ABOUT | changes}).encode()
+
+
 PAGES = {
     "/t.arff": ARFF,
-    "/api/v1/json/data/1": json.dumps({"data_set_description": ABOUT}).encode(),
+    "/api/v1/json/data/1": description(),
     "/api/v1/json/data/2": b"<html>",
+    "/api/v1/json/data/3": description(default_target_attribute="y,x", row_id_attribute=None),
+    "/api/v1/json/data/4": description(status="deactivated", ignore_attribute=["gone"]),
+    "/api/v1/json/data/5": description(md5_checksum="0" * 32),
+    "/api/v1/json/data/412": b'{"error": {"code": "111", "message": "Unknown dataset"}}',
 }
 
 
@@ -34,7 +44,7 @@ class Handler(BaseHTTPRequestHandler):
         if path == "/silent":
             self.rfile.read(1)  # returns when the client gives up
             return
-        self.send_response(200 if path in PAGES else 404)
+        self.send_response(412 if path.endswith("412") else 200 if path in PAGES else 404)
         self.end_headers()
         self.wfile.write(PAGES.get(path, b""))
 
@@ -100,3 +110,26 @@ def test_openml_gives_the_target_and_the_row_id_and_is_cached(server):
     assert len(server.asked) == 2
     with pytest.raises(InputError, match="does not describe"):
         fetch_openml_dataset(2, server=f"http://{server.host}")
+
+
+def test_openml_with_several_targets_needs_one_and_hides_the_others(server):
+    with pytest.raises(InputError, match="several targets: 'y', 'x'"):
+        fetch_openml_dataset(3, server=f"http://{server.host}")
+    data = fetch_openml_dataset(3, "x", server=f"http://{server.host}", task="regression")
+    assert (list(data.X), data.y.tolist()) == (["n"], [5, 6])
+    assert data.set_aside == {"y": "another target"}
+
+
+def test_openml_says_what_is_wrong_with_a_dataset(server):
+    assert "deactivated" in fetch_openml_dataset(4, server=f"http://{server.host}").summary()
+    with pytest.raises(InputError, match="412: 'Unknown dataset'"):
+        fetch_openml_dataset(412, server=f"http://{server.host}")
+
+
+def test_a_bad_description_is_not_kept(server, monkeypatch):
+    with pytest.raises(InputError, match="has the md5"):
+        fetch_openml_dataset(5, server=f"http://{server.host}")
+    monkeypatch.setitem(PAGES, "/api/v1/json/data/5", description())
+    assert len(fetch_openml_dataset(5, server=f"http://{server.host}").y) == 2
+    next(remote.cache_folder("downloads").glob("*.json")).write_text("{")
+    assert len(fetch_openml_dataset(5, server=f"http://{server.host}").y) == 2

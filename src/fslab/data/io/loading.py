@@ -1,4 +1,4 @@
-"""The short ways to a table: features and labels, or a whole file."""
+"""The short ways to a table: features and target, or a whole file."""
 
 import os
 from typing import Any
@@ -12,14 +12,14 @@ from fslab.data.io.sources import locate
 
 
 def load(
-    source: str | os.PathLike, target: str | None = None, **options: Any
+    source: str | os.PathLike | pd.DataFrame, target: str | None = None, **options: Any
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Load a table's features and labels.
+    """Load a table's features and target.
 
     Parameters
     ----------
-    source : str or path
-        A built-in table's name, a path or a URL.
+    source : str, path or frame
+        A built-in table's name, a path, a URL, or a frame of pandas, Polars or Arrow.
     target : str, optional
         The column to predict. By default the last, or the one that a KEEL file names.
     **options
@@ -30,7 +30,7 @@ def load(
     X : DataFrame
         Nominal columns are categorical and numeric ones float64. NaN marks a missing value.
     y : Series
-        Categorical.
+        Categorical, or float64 for regression.
     """
     dataset = read_dataset(source, target, **options)
     return dataset.X, dataset.y

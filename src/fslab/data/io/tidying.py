@@ -6,25 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.io.readers.base import assemble
-from fslab.data.io.readers.cells import categorical
 from fslab.data.io.readers.values import as_seconds
-from fslab.data.schema import as_text
-from fslab.errors import InputError
-
-
-def as_classes(column: pd.Series) -> pd.Categorical:
-    """A target without gaps as labels. Whole numbers are labels; other numbers are refused."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array
-    codes, values = pd.factorize(column)
-    odd = [v for v in values.tolist() if not (isinstance(v, float) and v.is_integer())]
-    if odd:
-        raise InputError(
-            f"The target {column.name!r} is continuous, with values such as {odd[0]}, and fslab "
-            "predicts classes. Name another with dataset.target, cut it into classes, or make "
-            "it nominal in dataset.types if its values are labels."
-        )
-    return categorical(codes, np.array([as_text(value) for value in values], object))
+from fslab.errors import require
 
 
 def as_numbers(X: pd.DataFrame) -> tuple[pd.DataFrame, int]:
@@ -62,3 +45,26 @@ def append_rows(
         else:
             columns[name] = np.append(as_seconds(old), as_seconds(new))
     return assemble(frame.columns.tolist(), [columns[name] for name in frame.columns]), n_unseen
+
+
+def complete(column: pd.Series) -> pd.Series:
+    n_blank = int(column.isna().sum())
+    require(not n_blank, f"Every row needs a {column.name!r}, but it is missing in {n_blank:,}.")
+    return column
+
+
+def as_times(column: pd.Series) -> pd.Series:
+    """A column that orders the rows, as values that sort in that order."""
+    if not isinstance(complete(column).dtype, pd.CategoricalDtype):
+        return column
+    labels = column.astype(str)
+    if labels.str.fullmatch("[0-9]+").all():
+        return labels.map(int)
+    # Months and quarters such as 2024-03 and 2024Q1 sort as text. Other words do not.
+    wrong = labels[~labels.str.fullmatch(r"\d{4}-(\d\d|W\d\d)|\d{4}-?Q\d")]
+    require(
+        wrong.empty,
+        f"The time column {column.name!r} must hold numbers or dates, not "
+        f"{wrong.head(1).tolist()}. Give dataset.date_format, such as '%d.%m.%Y'.",
+    )
+    return labels

@@ -3,11 +3,12 @@
 import bz2
 import gzip
 import lzma
+import re
 import zipfile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from fslab.data.io.readers.base import MAX_BYTES
+from fslab.data.io.readers.base import MAX_BYTES, Options
 from fslab.errors import InputError, require
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -18,7 +19,7 @@ FREE_BYTES = 256 * 2**20
 MAX_RATIO = 200
 
 #: Single-byte code pages cannot be told apart on a table's few words, so one is assumed.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_CODE_PAGE, _UNICODE = "cp1252", ["utf_8", "utf_16", "utf_32"]
 
 
 def unpack(path: Path) -> bytes:
@@ -34,17 +35,18 @@ def unpack(path: Path) -> bytes:
         if start.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(file) as archive:
                 _check_unpacked(sum(each.file_size for each in archive.infolist()), size)
-                if not any(name.startswith("xl/") for name in archive.namelist()):
+                if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
                     with archive.open(_only_member(archive)) as member:
                         return _read_unpacked(member, file)
     return path.read_bytes()
 
 
-def as_utf8(data: bytes, encoding: str | None) -> bytes:
-    """Text in UTF-8, without a byte-order mark, each line ending in a line feed."""
+def as_utf8(data: bytes, options: Options) -> tuple[bytes, list[str]]:
+    """Text in UTF-8 with line feeds and no byte-order mark, and a note if it had to be guessed."""
     from charset_normalizer import from_bytes
 
-    candidates = [encoding] if encoding else _ENCODINGS
+    encoding, usual = options.encoding, (options.usual or {}).get("encoding")
+    candidates = [encoding] if encoding else [*_UNICODE, usual or _CODE_PAGE]
     # Tables score badly as prose, so with no sample to judge, the first that decodes is taken.
     match = from_bytes(
         data,
@@ -61,7 +63,16 @@ def as_utf8(data: bytes, encoding: str | None) -> bytes:
         )
     text = str(match).encode()
     require(b"\0" not in text, "It is not a CSV, ARFF, Excel or Parquet file.")
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    if encoding or usual or match.encoding != _CODE_PAGE:
+        return text, []
+    at = len(text) - len(text.lstrip(bytes(range(128))))  # the first byte that is not ASCII
+    cells = re.split('[,;\t|\n"]', text[max(0, at - 20) : at + 40].decode(errors="ignore"))
+    sample = next((cell.strip() for cell in cells if not cell.isascii()), "")
+    return text, [
+        f"The file is not UTF-8, so it was read as Windows-1252, which gives {sample!r}. If that "
+        "is garbled, name its code page, as in dataset.encoding=cp1251."
+    ]
 
 
 def _only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:

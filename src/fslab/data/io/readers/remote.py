@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -42,19 +43,40 @@ def download(url: str, checksum: str, algorithm: str = "sha256") -> Path:
     return path
 
 
-def describe_openml(dataset_id: int, server: str) -> dict[str, Any]:
-    """OpenML's description of a dataset. It is cached, since an id names one version."""
+def fetch_openml(dataset_id: int, server: str) -> tuple[dict[str, Any], Path]:
+    """OpenML's description of a dataset, and its file.
+
+    An id names one version, so the description is cached, but only while it leads to the file.
+    """
     require_count("The OpenML id", dataset_id)
     url = f"{server.rstrip('/')}/api/v1/json/data/{dataset_id}"
     path = cache_folder(_CACHE) / f"{hashlib.sha256(public(url).encode()).hexdigest()}.json"
-    if not path.is_file():
-        _save(url, path, _MAX_DESCRIPTION_BYTES)
+    if path.is_file():
+        with suppress(InputError):
+            return _follow(path, url)
+    _save(url, path, _MAX_DESCRIPTION_BYTES)
+    return _follow(path, url)
+
+
+def _follow(description: Path, url: str) -> tuple[dict[str, Any], Path]:
     try:
-        about = json.loads(path.read_bytes())["data_set_description"]
-        return about | {"url": urljoin(url, about["url"]), "md5": about["md5_checksum"]}
-    except (ValueError, KeyError, TypeError):
-        path.unlink(missing_ok=True)
+        about = json.loads(description.read_bytes())["data_set_description"]
+        about["url"] = urljoin(url, about["url"])
+        return about, download(about["url"], about["md5_checksum"], "md5")
+    except (ValueError, KeyError, TypeError) as error:
+        description.unlink(missing_ok=True)
+        if isinstance(error, InputError):
+            raise
         raise InputError(f"{public(url)} does not describe an OpenML dataset.") from None
+
+
+def _explanation(response: Any) -> str:
+    """The reason that OpenML gives in a reply with the status 412."""
+    if response.status_code == 412:
+        with suppress(ValueError, KeyError, TypeError, StopIteration):
+            error = json.loads(next(response.iter_content(2**14)))["error"]
+            return f": {str(error['message'])[:200]!r}"
+    return ""
 
 
 def _save(url: str, path: Path, limit: int, expected: tuple[str, str] | None = None) -> None:
@@ -79,7 +101,9 @@ def _blocks(url: str, limit: int) -> Iterator[bytes]:
     require(re.match("https?://", url, re.I), f"{failure} only http and https are supported.")
     try:
         with requests.get(url, stream=True, timeout=TIMEOUTS) as response:
-            require(response.ok, f"{failure} the server answered {response.status_code}.")
+            if not response.ok:
+                answer = f"{response.status_code}{_explanation(response)}"
+                raise InputError(f"{failure} the server answered {answer}.")
             require(int(response.headers.get("Content-Length", 0)) <= limit, too_large)
             size = 0
             for block in response.iter_content(2**20):
