@@ -31,7 +31,7 @@ def test_builtin_tables_match_their_index_and_lose_nothing():
     index = builtin_index()
     assert sorted(index["name"]) == builtin_names()
     for row in index.itertuples():
-        data = read_dataset(row.name)
+        data = read_dataset(row.name, task="auto" if row.classes else "regression")
         shape = (*data.X.shape, len(data.X.select_dtypes("category").columns))
         assert shape == (row.rows, row.features, row.nominal), row.name
         n_classes = data.y.nunique() if data.task == "classification" else 0

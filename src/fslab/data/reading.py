@@ -52,7 +52,8 @@ class Reading:
 
     @classmethod
     def of_schema(cls, schema: Schema, date_format: str | None = None, **options: Any) -> "Reading":
-        """The reading of a model that recorded none, and so knows only its columns' types."""
+        """The reading of a model that fslab 0.1.0 stored, which knows only its columns' types."""
+        options = {"percent": "number", "first_year": 1969} | options  # as that release read them
         columns = {
             name: Column(NOMINAL, labels=tuple(schema.levels[j].tolist()))
             if j in schema.levels
