@@ -47,11 +47,22 @@ def test_only_cells_with_the_same_data_and_settings_are_skipped(project):
     )
 
 
+def test_a_study_replaces_its_own_files_and_no_others(fslab, project):
+    (table := project.path / "mine.csv").write_text(text := "x,y\n" + "1,a\n2,b\n" * 10)
+    define(project, "grids: [{dataset: file dataset.path=mine.csv, log_model: false}]")
+    assert "mine.csv exists" in fslab("study", "mine", "--output", ".", status=1).err
+    assert table.read_text() == text
+    for seed in (1, 2):
+        fslab("study", "mine", f"seed={seed}")
+        assert pd.read_csv("reports/mine.csv")["seed"].tolist() == [seed]
+
+
 def test_a_killed_study_resumes(project):
     define(project, GRID)
     process = project.start(*FSLAB, "study", "mine")
     wait_for(lambda: project.count("FINISHED") >= 2)
-    kill_tree(process)
+    process.kill()
+    process.communicate(timeout=60)  # returns once its workers have ended too
     before = project.count("FINISHED")
     assert f"{before} done before" in project.fslab("study", "mine").stdout
     assert len(cells(project)) == len(set(cells(project))) == 24 and not project.runs("RUNNING")

@@ -8,12 +8,17 @@ from fslab.errors import InputError
 from fslab.experiment.studies.cells import Study
 from fslab.meta.advice import Adviser
 from fslab.meta.features import NAMES
-from fslab.meta.knowledge_base import SHIPPED, KnowledgeBase
+from fslab.meta.knowledge_base import MARKS, SHIPPED, KnowledgeBase
 from fslab.meta.paper import APPROACHES, LEARNERS
 from fslab.meta.plan import Plan
+from fslab.report.folder import Folder
 from tests.meta.planted import planted
 
 RELEASED = Path(__file__).with_name("format-1")
+
+
+def write(base, folder):
+    Folder(folder, MARKS).write(base.files())
 
 
 def contents(folder):
@@ -22,8 +27,8 @@ def contents(folder):
 
 def test_files_hold_everything_in_a_fixed_order(tmp_path):
     base = planted(4)
-    base.write(tmp_path / "a")
-    KnowledgeBase.of(base.tables[::-1], base.results[::-1]).write(tmp_path / "b")
+    write(base, tmp_path / "a")
+    write(KnowledgeBase.of(base.tables[::-1], base.results[::-1]), tmp_path / "b")
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
     read = KnowledgeBase.read(tmp_path / "a")
     pd.testing.assert_frame_equal(read.tables, base.tables)
@@ -63,8 +68,8 @@ def test_other_formats_and_damage_are_refused(tmp_path, file, old, new, message)
 
 def test_a_users_files_are_not_overwritten(tmp_path):
     (tmp_path / "results.csv").write_text("mine")
-    with pytest.raises(InputError, match="not a knowledge base"):
-        planted(2).write(tmp_path)
+    with pytest.raises(InputError, match="not as fslab left it"):
+        write(planted(2), tmp_path)
     assert contents(tmp_path) == {"results.csv": b"mine"}
 
 

@@ -104,8 +104,8 @@ def test_the_papers_row_wise_accuracy_leaks():
     assert "rows" in learner.tree.to_text()
 
 
-def test_one_family_is_too_little_to_assess(tmp_path):
+def test_one_family_is_too_little_to_assess():
     assessment = Assessment.of(planted(2))
     assert assessment.overall.empty
     assert not assessment.meta_learners
-    assert all(path.exists() for path in assessment.write(tmp_path))
+    assert list(assessment.files()) == ["regret.csv", "meta.json"]

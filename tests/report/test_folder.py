@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from fslab.errors import InputError
-from fslab.report.build import report_files
+from fslab.report.build import MARKS, report_files
 from fslab.report.drawing import MARK, png
 from fslab.report.folder import Folder
 from tests.report.runs import report, run
@@ -18,26 +18,26 @@ def files(number):
 
 def test_a_report_replaces_an_earlier_one(tmp_path):
     for number in (1, 2):
-        Folder(tmp_path).write(files(number))
+        Folder(tmp_path, MARKS).write(files(number))
     assert (tmp_path / "tables/answers.csv").read_text().split() == ["x", "2"]
 
 
 @pytest.mark.parametrize("name", ["index.html", "nesting.png", "tables/answers.csv"])
 def test_another_file_is_kept_unless_forced(tmp_path, name):
-    Folder(tmp_path).write(files(1))
+    Folder(tmp_path, MARKS).write(files(1))
     (tmp_path / name).write_text("mine")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     with pytest.raises(InputError, match="--force"):
-        Folder(tmp_path).write(files(2))
+        Folder(tmp_path, MARKS).write(files(2))
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
-    Folder(tmp_path, force=True).write(files(2))
+    Folder(tmp_path, MARKS, force=True).write(files(2))
     assert (tmp_path / name).read_bytes() != b"mine"
 
 
 def test_a_file_is_no_folder(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="Cannot write"):
-        Folder(tmp_path / "file").write(files(1))
+        Folder(tmp_path / "file", MARKS).write(files(1))
 
 
 def test_experiments_get_safe_and_different_file_names():

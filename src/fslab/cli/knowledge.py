@@ -26,6 +26,7 @@ def main(argv: Sequence[str]) -> None:
     add.set_defaults(action=_add)
     for each in (build, add):
         each.add_argument("--data", type=Path, help="read the built-in tables from this folder")
+        each.add_argument("--force", action="store_true", help="replace files that are in the way")
     args = parser.parse_args(argv)
     args.action(args)
 
@@ -33,11 +34,14 @@ def main(argv: Sequence[str]) -> None:
 def _build(args: argparse.Namespace) -> None:
     from fslab.experiment.store.recovery import open_store
     from fslab.experiment.store.runs import finished_runs
-    from fslab.meta.assessment import Assessment
+    from fslab.meta.assessment import MARKS, Assessment
     from fslab.meta.harvest import STUDY, harvest, missing_cells
     from fslab.meta.knowledge_base import SHIPPED
+    from fslab.report.folder import Folder
 
     require(args.output.resolve() != SHIPPED.resolve(), "Only --ship writes into the package.")
+    reports = Folder(args.reports, MARKS, force=args.force)
+    reports.check()
     runs = finished_runs(open_store(), STUDY)
     require(len(runs), f"There are no runs to build from: run `fslab study {STUDY}` first.")
     if args.ship and (n_missing := missing_cells(runs)):
@@ -47,9 +51,9 @@ def _build(args: argparse.Namespace) -> None:
         )
     base = harvest(runs, args.data, strict=args.ship)
     for folder in [args.output, SHIPPED] if args.ship else [args.output]:
-        _write(base, folder)
+        _write(base, folder, args.force)
     assessment = Assessment.of(base)
-    for path in assessment.write(args.reports):
+    for path in reports.write(assessment.files()):
         print(f"Wrote {path}")
     if not assessment.overall.empty:
         rows = [
@@ -72,10 +76,13 @@ def _add(args: argparse.Namespace) -> None:
         raise unknown("experiment", name, names)
     runs = [run for name in args.experiments or names for run in finished_runs(store, name)]
     added = harvest(runs, args.data)
+    _write(known | added, OWN, args.force)
     print(f"Added {len(added.results):,} result(s) on {len(added.tables)} table(s).")
-    _write(known | added, OWN)
 
 
-def _write(base: "KnowledgeBase", folder: Path) -> None:
-    base.write(folder)
+def _write(base: "KnowledgeBase", folder: Path, force: bool) -> None:
+    from fslab.meta.knowledge_base import MARKS
+    from fslab.report.folder import Folder
+
+    Folder(folder, MARKS, force=force).write(base.files())
     print(f"Wrote {folder}: {len(base.plans)} plans on {len(base.tables)} tables")

@@ -22,11 +22,11 @@ def main(argv: Sequence[str]) -> None:
     require_count("--detail", args.detail, 0)
 
     from fslab.experiment.store.recovery import open_store
-    from fslab.report.build import PAGE, read_chapters, report_files
+    from fslab.report.build import MARKS, PAGE, read_chapters, report_files
     from fslab.report.folder import Folder
 
-    folder = Folder(args.output.expanduser(), force=args.force)
-    folder.check(PAGE)
+    folder = Folder(args.output.expanduser(), MARKS, force=args.force)
+    folder.check()
     chapters = read_chapters(open_store(), args.experiments, args.detail)
     folder.write(report_files(chapters))
     for each in chapters:

@@ -24,19 +24,23 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--download", action="store_true", help="also run cells that need a URL")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument("--output", type=Path, default=Path("reports"), help="default: reports")
+    parser.add_argument("--force", action="store_true", help="replace files that are in the way")
     args = parser.parse_intermixed_args(argv)
     study, overrides = Study(args.name), for_hydra(args.overrides)
 
     from fslab.experiment.store.runs import as_frame
     from fslab.experiment.studies.study import run_study
-    from fslab.report.study_files import write_study_files
+    from fslab.report.folder import Folder
+    from fslab.report.study_files import study_files, study_marks
 
+    folder = Folder(args.output, study_marks(study), force=args.force)
+    folder.check()
     warnings.filterwarnings("ignore", module="joblib.parallel")  # about work that Ctrl-C cancels
     profile = args.profile or params()["profile"]
     with _backend(args.scheduler):
         tally, runs = run_study(study, profile, overrides, data=args.data, download=args.download)
     print(f"{study.name}: " + ", ".join(f"{count} {state}" for state, count in tally.items()) + ".")
-    for path in write_study_files(study, as_frame(runs), args.output):
+    for path in folder.write(study_files(study, as_frame(runs))):
         print(f"Wrote {path}")
     print(f"Read the results: fslab report {study.name}")
     return int(tally["failed"] + tally["not logged"] > 0)

@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from fslab.data.io.writing import write_table
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.paper import BANDS, MetaLearner, meta_learner
 from fslab.meta.regret import BEST_OF_FIVE, FIRST, SINGLE_BEST, regret_table
+
+#: How each file begins.
+MARKS = {"regret.csv": r"\A\W*aim,learner,strategy,", "meta.json": r'\A\{\s+"regret": \{'}
 
 _HEADLINES = {SINGLE_BEST: "single_best", FIRST: "first", BEST_OF_FIVE: "best_of_five"}
 
@@ -32,8 +33,8 @@ class Assessment:
         """The regret in accuracy when any learner may be chosen, by strategy."""
         return self.regret.query("aim == 'accuracy' and learner == 'any'").set_index("strategy")
 
-    def write(self, folder: Path) -> list[Path]:
-        """Write regret.csv and meta.json. The same results always give the same bytes."""
+    def files(self) -> dict[str, bytes | pd.DataFrame]:
+        """The content of regret.csv and meta.json. The same results give the same bytes."""
         metrics: dict[str, Any] = {}
         for measure, kept in (("regret", _HEADLINES), ("saved", [FIRST, BEST_OF_FIVE])):
             values = self.overall[measure].reindex(list(kept)).dropna()
@@ -41,7 +42,5 @@ class Assessment:
         for measure, learner in self.meta_learners.items():
             scores = {name: getattr(learner, name) for name in ("row_wise", "held_out", "majority")}
             metrics[f"{measure}_bands"] = {name: round(each, 4) for name, each in scores.items()}
-        paths = [folder / "regret.csv", folder / "meta.json"]
-        write_table(self.regret, paths[0], overwrite=True)
-        paths[1].write_text(json.dumps(metrics, indent=1) + "\n")
-        return paths
+        text = json.dumps(metrics, indent=1) + "\n"
+        return {"regret.csv": self.regret, "meta.json": text.encode()}

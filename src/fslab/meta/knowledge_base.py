@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from fslab.data.io.writing import write_table
 from fslab.errors import InputError, explain, require
 from fslab.meta import features
 from fslab.meta.plan import Plan
@@ -20,6 +19,12 @@ OWN = Path("knowledge")
 MEASURES = ["accuracy", "cost", "kept", "seconds"]
 _KEY = ["table", "plan", "seed"]
 _MANIFEST, _TABLES, _RESULTS = "manifest.json", "tables.csv", "results.csv"
+#: How each file begins.
+MARKS = {
+    _TABLES: r"\A\W*table,name,family,",
+    _RESULTS: r"\A\W*table,plan,seed,",
+    _MANIFEST: '"fslab_knowledge"',
+}
 
 
 @dataclass(frozen=True)
@@ -67,17 +72,14 @@ class KnowledgeBase:
         numbers = {plan: number for number, plan in enumerate(self.plans)}
         return self.results.assign(plan=[numbers[plan] for plan in self.results["plan"]])
 
-    def write(self, folder: Path) -> None:
-        """Write the three files. Those of another kind of folder are never overwritten."""
-        taken = [name for name in (_TABLES, _RESULTS) if (folder / name).exists()]
-        require(
-            _is_knowledge(folder) or not (taken or (folder / _MANIFEST).exists()),
-            f"{folder} is not a knowledge base, and has files that one would replace.",
-        )
-        write_table(self.tables.reset_index(), folder / _TABLES, overwrite=True)
-        write_table(self._numbered(), folder / _RESULTS, overwrite=True)
+    def files(self) -> dict[str, bytes | pd.DataFrame]:
+        """The content of the three files that `read` takes."""
         manifest = {"fslab_knowledge": FORMAT, "plans": [each._asdict() for each in self.plans]}
-        (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        return {
+            _TABLES: self.tables.reset_index(),
+            _RESULTS: self._numbered(),
+            _MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode(),
+        }
 
     @classmethod
     def read(cls, folder: Path | None = None) -> "KnowledgeBase":

@@ -11,11 +11,13 @@ from fslab.experiment.store.runs import read_runs
 from fslab.experiment.store.store import Store
 from fslab.progress import progress
 from fslab.report.content import Block, Section, Table
+from fslab.report.drawing import MARK
 from fslab.report.experiment import Chapter, chapter
 from fslab.report.nesting import overview
 from fslab.report.page import render
 
 PAGE, PICTURE, ANSWERS = "index.html", "nesting.png", "tables/answers.csv"
+MARKS = dict.fromkeys([PAGE, PICTURE], re.escape(MARK))
 
 
 def read_chapters(store: Store, names: Sequence[str], n_detailed: int) -> list[Chapter]:
