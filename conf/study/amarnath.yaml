@@ -1,6 +1,6 @@
 # Amarnath and Balamurugan: CFS and five rankers on nominal tables.
 paper: amarnath
-set: [log_model=false]
+set: [log_model=false, metric=accuracy]
 rules:
   - when: {search: ranker}
     set: [selector.rank_order=true]

@@ -1,6 +1,6 @@
 # Khan and Quadri: Relief with a margin, for three learners.
 paper: khan
-set: [log_model=false]
+set: [log_model=false, metric=accuracy]
 rules:
   - when: {selector: relief}
     set: [selector.rank_order=true]

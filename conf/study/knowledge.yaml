@@ -1,5 +1,5 @@
 # The runs behind the recommender. `fslab knowledge build` turns them into a knowledge base.
-set: [log_model=false, cost=inverse_frequency, cv.folds=5]
+set: [log_model=false, metric=accuracy, cost=inverse_frequency, cv.folds=5]
 grids:
   # Shilbayeh and Vadera's six set-ups and six learners. Cheap cells come first.
   - selector: [none, ig search=ranker, gr search=ranker, cfs search=ranker]

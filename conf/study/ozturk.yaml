@@ -1,6 +1,6 @@
 # Ozturk: wrappers and principal components for rule and tree learners.
 paper: ozturk
-set: [log_model=false]
+set: [log_model=false, metric=accuracy]
 rules:
   - when: {learner: rf}
     note: "Substitute learner: scikit-learn's forest, not Weka's."

@@ -1,6 +1,6 @@
 # Shilbayeh and Vadera: a wrapper, gain ratio, CFS and fuzzy-rough selection.
 paper: shilbayeh
-set: [log_model=false]
+set: [log_model=false, metric=accuracy]
 rules:
   - when: {selector: wrapper, learner: c45, dataset: weather-numeric}
     note: "The paper's .7 is a misprint for 71.4."

@@ -1,5 +1,5 @@
 # Tuned margins and searches beside the papers' fixed ones, all nested.
-set: [log_model=false]
+set: [log_model=false, metric=accuracy]
 grids:
   - dataset: [adult-sample, credit-a, vote, anneal, audiology, breast-cancer, breast-w, cmc, credit-g, dermatology,
               diabetes, ecoli, flags, glass, heart-c, hepatitis, horse-colic, ionosphere, lymphography, promoters,

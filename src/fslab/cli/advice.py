@@ -23,6 +23,7 @@ Entry = dict[str, Any]
 
 def print_advice(
     job: Job,
+    aim: str,
     advice: list[Advice],
     novelties: list[str],
     verification: "Verification | None",
@@ -51,7 +52,7 @@ def print_advice(
     if as_json:
         print(json.dumps(entries, indent=1))
     else:
-        _print_text(advice, entries, job.settings["metric"])
+        _print_text(advice, entries, "cost" if aim == "cost" else "accuracy")
 
 
 def _entry(job: Job, advice: Advice) -> Entry:

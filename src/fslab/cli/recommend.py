@@ -57,13 +57,13 @@ def main(argv: Sequence[str]) -> None:
         from fslab.experiment.running.runner import Runner
         from fslab.meta.verify import verify
 
-        own = "experiment=${oc.env:MLFLOW_EXPERIMENT_NAME,recommend}"
+        own = "experiment=${oc.env:MLFLOW_EXPERIMENT_NAME,recommend}", "protocol=nested"
         jobs = {
-            each.plan: compose(last_of_each([own, *each.plan.overrides, *common]))
+            each.plan: compose(last_of_each([*own, *each.plan.overrides, *common]))
             for each in sorted(advice, key=lambda each: each.seconds)
         }
         verification = verify(Runner(), dataset, jobs, args.aim, args.budget)
-    print_advice(job, advice, novelties, verification, dataset.n_test, as_json=args.json)
+    print_advice(job, args.aim, advice, novelties, verification, dataset.n_test, as_json=args.json)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -99,8 +99,6 @@ def _overrides(args: argparse.Namespace) -> list[str]:
         words.append(f"dataset.target={_text(args.target)}")
     if args.aim == "cost":
         words += ["metric=cost", "cost=inverse_frequency"]
-    else:
-        words.append("metric=accuracy")  # what the knowledge base measured, whatever the classes
     return last_of_each([*words, *for_hydra(args.overrides)])
 
 

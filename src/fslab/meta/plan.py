@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fslab.experiment.config.overrides import key_of
+from fslab.experiment.config.overrides import key_of, last_of_each
 
 
 class Plan(NamedTuple):
@@ -15,9 +15,9 @@ class Plan(NamedTuple):
 
     @property
     def overrides(self) -> list[str]:
-        """The arguments of ``fslab run``."""
+        """The arguments of ``fslab run``, with the metric that the plan was measured by."""
         names = f"selector={self.selector}", f"search={self.search}", f"learner={self.learner}"
-        return [*names, *self.settings]
+        return last_of_each([*names, "metric=accuracy", *self.settings])
 
     @property
     def baseline(self) -> "Plan":

@@ -117,6 +117,8 @@ def _stored(run: Any) -> StoredRun:
         for key, text in data.tags.items()
         if key.startswith("fslab.") and not key.startswith(document.TAG)
     }
+    if document.TAG not in data.tags and "cell" in tags:  # 0.1.0 added the study's own settings
+        tags["cell"] = tags["cell"].partition(" log_model=false")[0]
     best = {key: text for key, text in data.params.items() if key.startswith("best.")}
     job = document.logged_job(data.tags, data.params)
     return StoredRun(run.info.run_id, job, data.metrics, tags, best)

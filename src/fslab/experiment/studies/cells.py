@@ -23,13 +23,10 @@ _RULE_KEYS = ("when", "set", "profile", "note")
 class Cell:
     """One run of a study."""
 
+    key: str  #: its place in the grid
     overrides: tuple[str, ...]
     profile: str
     notes: tuple[str, ...]
-
-    @property
-    def key(self) -> str:
-        return " ".join(self.overrides)
 
 
 class Study:
@@ -79,6 +76,7 @@ class Study:
         ]
         rules = [rule for rule in self._rules if _applies(rule.get("when", {}), axes)]
         return Cell(
+            " ".join(overrides),
             (*overrides, *self._set, *(each for rule in rules for each in rule.get("set", []))),
             "full" if any(rule.get("profile") == "full" for rule in rules) else "default",
             tuple(rule["note"] for rule in rules if "note" in rule),
