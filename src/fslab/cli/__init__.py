@@ -18,6 +18,7 @@ from fslab.experiment.environment import environment
 COMMANDS = {
     "run": "run one job, or with -m a sweep of them",
     "study": "run a grid from conf/study/, in parallel and resumably",
+    "init": "make a DVC project here, around a table of your own",
     "report": "turn tracked runs into an HTML page and CSV tables",
     "recommend": "rank selector, search and learner plans for a table",
     "knowledge": "build the recommender's knowledge base, or add your runs to it",

@@ -1,0 +1,1 @@
+"""A DVC project of one's own, around one table."""
