@@ -27,7 +27,11 @@ METRICS = {
 }
 #: The number of rows, the rows of a group, and the rare class's share or the target's skew.
 DESIGNS = {
-    "classification": {"small": (40, 1, 0.5), "imbalanced": (400, 1, 0.05), "grouped": (200, 8, 0.3)},
+    "classification": {
+        "small": (40, 1, 0.5),
+        "imbalanced": (400, 1, 0.05),
+        "grouped": (200, 8, 0.3),
+    },
     "regression": {"small": (30, 1, 0), "skewed": (200, 1, 1.5), "grouped": (200, 8, 0)},
 }
 LEARNERS = {

@@ -8,13 +8,17 @@ import socket
 import sys
 
 import psutil
+import requests
 
-from tests.commands import FSLAB, Project, artifact, free_port, wait_for
+from fslab.experiment.store.recovery import UNLOGGED
+from fslab.experiment.store.tracking import TrackedRun
+from tests.commands import FSLAB, Project, artifact, free_port, kill_tree, listening, wait_for
+
+ENDLESS = "selector=wrapper", "search=exhaustive", "selector.max_evaluations=100000000"
 
 
 def test_ctrl_c_kills_the_run_and_keeps_finished_ones(project):
-    endless = "search=exhaustive", "selector.max_evaluations=100000000"
-    sweep = "-m", "dataset=weather-nominal,sonar", "selector=wrapper", "learner=knn", *endless
+    sweep = "-m", "dataset=weather-nominal,sonar", "learner=knn", *ENDLESS
     process = project.start(*FSLAB, "run", *sweep, process_group=0)
     wait_for(lambda: project.count("FINISHED") == 1 and project.count("RUNNING") == 1)
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does
@@ -23,13 +27,74 @@ def test_ctrl_c_kills_the_run_and_keeps_finished_ones(project):
     assert (project.count("FINISHED"), project.count("KILLED")) == (1, 1)
 
 
-def test_a_killed_sweep_leaves_no_process_behind(project):
-    process = project.start(*FSLAB, "run", "-m", "dataset=iris", "seed=range(8)", "learner=rf")
-    wait_for(lambda: project.count("FINISHED"))
-    children = psutil.Process(process.pid).children()
+def test_ctrl_c_while_a_run_is_written_loses_nothing(fslab, project, monkeypatch):
+    end = TrackedRun.end
+
+    def interrupted(run, result):
+        if project.count("FINISHED") == 2:
+            signal.raise_signal(signal.SIGINT)
+        return end(run, result)
+
+    monkeypatch.setattr(TrackedRun, "end", interrupted)
+    fslab("run", "-m", "dataset=iris", "seed=range(4)", "log_model=false", status=130)
+    assert [project.count(each) for each in ("FINISHED", "RUNNING", "KILLED")] == [3, 0, 0]
+
+
+def test_after_kill_9_no_worker_lives_and_no_run_stays_running(fslab, project):
+    launcher = "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"  # one of which is left idle
+    process = project.start(
+        *FSLAB, "run", "-m", "dataset=sonar", "learner=knn", *ENDLESS, *launcher
+    )
+    wait_for(lambda: project.count("RUNNING"))
+    released = project.client.create_run("0", tags={"fslab.version": "0.1.0"})
+    foreign = project.client.create_run("0")
+    fslab("report", status=1)
+    assert [run.info.run_id for run in project.runs("KILLED")] == [released.info.run_id]
+    assert len(psutil.Process(process.pid).children()) >= 2
     process.kill()
     process.communicate(timeout=60)  # returns once all that share its output have ended
-    assert children
+    fslab("report", status=1)
+    assert [run.info.run_id for run in project.runs("RUNNING")] == [foreign.info.run_id]
+
+
+def test_a_server_that_dies_loses_no_run(fslab, project, monkeypatch):
+    port, database = free_port(), f"sqlite:///{project.path}/server.db"
+    project.env |= {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_DISABLE_TELEMETRY": "1"}
+    address = "--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--no-serve-artifacts"
+    command = sys.executable, "-m", "mlflow", "server", *address, "--backend-store-uri", database
+    with project.serving(*command) as server, monkeypatch.context() as patch:
+        wait_for(lambda: listening(port))
+        wait_for(lambda: requests.get(f"http://127.0.0.1:{port}/health").ok)
+        end, ended = TrackedRun.end, []
+
+        def dying(run, result):
+            if ended:
+                kill_tree(server)
+            ended.append(run)
+            return end(run, result)
+
+        patch.setattr(TrackedRun, "end", dying)
+        sweep = "run", "-m", "dataset=iris", "seed=1,2,3"
+        printed = fslab(*sweep, status=1, store=f"http://127.0.0.1:{port}")
+    assert "does not answer" in printed.err and "2 not logged" in printed.out
+    assert len(ended) == 2  # the last job did not wait for the server again
+
+    assert fslab("register", ended[0].id, "first", store=database).err.count("Logged iris") == 2
+    project.env["MLFLOW_TRACKING_URI"] = database
+    assert [run.data.params["seed"] for run in project.runs()] == ["1", "2", "3"]
+    assert all(run.outputs.model_outputs for run in project.runs()) and not project.runs("RUNNING")
+    assert not list((project.path / UNLOGGED).glob("*.json"))
+
+
+def test_a_result_whose_receipt_was_lost_is_logged_once(fslab, project, monkeypatch):
+    end = TrackedRun.end
+    with monkeypatch.context() as patch:
+        patch.setattr(TrackedRun, "end", lambda run, result: end(run, result) / 0)
+        fslab("run", "dataset=iris", "log_model=false", status=1)
+    (kept,) = (project.path / UNLOGGED).glob("*.json")
+    assert json.loads(kept.read_text())["record"]["metrics"]["accuracy"] == 0.96
+    fslab("run", "dataset=iris", "log_model=false", "seed=2")
+    assert [run.data.params["seed"] for run in project.runs()] == ["1", "2"] and not kept.exists()
 
 
 def test_a_store_that_refuses_runs_says_so_before_the_work(project):
@@ -39,12 +104,9 @@ def test_a_store_that_refuses_runs_says_so_before_the_work(project):
     assert "'gone' was deleted" in line
 
 
-def test_a_model_that_cannot_be_registered_keeps_its_run(project):
-    (project.path / "select.py").write_text("raise SystemExit('not the standard module')")
-    script = "import sys; from fslab.cli import main; sys.exit(main())"
-    sweep = "run", "-m", "dataset=iris", "register='a/b',fine"
-    done = project.call(sys.executable, "-P", "-c", script, *sweep, status=1)
-    assert "is logged, but not registered" in done.stderr and "1 failed" in done.stdout
+def test_a_model_that_cannot_be_registered_keeps_its_run(fslab, project):
+    printed = fslab("run", "-m", "dataset=iris", "register='a/b',fine", status=1)
+    assert "is logged, but not registered" in printed.err and "1 failed" in printed.out
     assert project.count("FINISHED") == 2
 
 

@@ -18,11 +18,11 @@ def apply_model(command: str, argv: Sequence[str], compute: Callable[[Any, Any],
     from fslab.data.io.sources import locate
     from fslab.data.io.writing import check_destination, write_table
     from fslab.experiment.store.models import load_model
-    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.recovery import open_store
 
     if args.output:
         check_destination(args.output, overwrite=args.force)
-    model, reading = load_model(Store(), args.model, args.trust)
+    model, reading = load_model(open_store(), args.model, args.trust)
     schema = model[0].schema_
     source = locate(args.file, None)
     frame = read_file(source.path, reading.file_options(**dict(args.read)), source.name).frame

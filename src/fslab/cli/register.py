@@ -11,6 +11,6 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("name")
     args = parser.parse_args(argv)
 
-    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.recovery import open_store
 
-    print(f"Registered as {Store().register(args.run_id, args.name)}")
+    print(f"Registered as {open_store().register(args.run_id, args.name)}")

@@ -22,9 +22,9 @@ def main(argv: Sequence[str]) -> None:
     with socket.socket() as probe:
         require(probe.connect_ex((_HOST, port)), f"Port {port} is in use. Choose one with --port.")
 
-    from fslab.experiment.store.store import Store
+    from fslab.experiment.store.recovery import open_store
 
-    Store(create=True)
+    open_store(create=True)
     address = f"http://{_HOST}:{port}/#/experiments?workflowType=machine_learning"
     print(f"The MLflow UI will be at {address} in a moment. Ctrl-C stops it.", flush=True)
     environment = os.environ | {
