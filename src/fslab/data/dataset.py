@@ -177,7 +177,7 @@ def read_dataset(
         set_aside=draft.set_aside,
         notes=tuple(draft.notes),
         spelling=draft.spelling,
-        options=replace(settings, separator=draft.contents.separator),
+        options=replace(settings, separator=draft.contents.separator, usual=draft.layout),
     )
 
 

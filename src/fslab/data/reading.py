@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.io.readers.base import DATE, NOMINAL, NUMERIC, Column, Options, assemble
+from fslab.data.io.readers.formats import read_file
 from fslab.data.io.readers.values import marked_missing
 from fslab.data.io.restoring import bare, restore_labels, restore_numbers
+from fslab.data.io.sources import locate
 from fslab.data.schema import Schema, as_text
 
 #: The options that give cells their meaning, and so hold for all new data.
@@ -48,7 +50,8 @@ class Reading:
                 column = column._replace(span=span, whole=bool((values % 1 == 0).all()))
             columns[name] = column._replace(missing_share=share)
         given = {name: getattr(options, name) for name in (*_MEANING, *_SAVING)}
-        return cls(columns, {name: each for name, each in given.items() if each is not None})
+        given = {name: each for name, each in given.items() if each is not None}
+        return cls(columns, given | dict(options.usual or {}))
 
     @classmethod
     def of_schema(cls, schema: Schema, date_format: str | None = None, **options: Any) -> "Reading":
@@ -90,12 +93,24 @@ class Reading:
     def file_options(self, **given: Any) -> Options:
         """How to read these columns from a new file. The ``given`` options override training's."""
         meaning = {name: each for name, each in self.options.items() if name in _MEANING}
-        saving = {name: each for name, each in self.options.items() if name in _SAVING}
+        saving = {name: each for name, each in self.options.items() if name not in _MEANING}
         types = {
             name: NOMINAL if c.kind == NOMINAL else NUMERIC for name, c in self.columns.items()
         }
         options = Options.of(**meaning | given | {"types": types})
         return replace(options, other_type=NOMINAL, trained=self.columns, usual=saving)
+
+    def read(self, path: Any, **given: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """Every row of a new file, as ``apply`` gives it, and notes on what was skipped.
+
+        Other columns come as text. The ``given`` options of ``read_dataset`` override training's.
+        """
+        source, options = locate(path), self.file_options(**given)
+        contents = read_file(source.path, options, source.name)
+        # These floats were read rightly, so none can be a misread thousand.
+        columns = {n: c if c.kind == DATE else c._replace(span=()) for n, c in self.columns.items()}
+        reading = Reading(columns, {"missing": options.missing})
+        return reading.apply(contents.frame), contents.notes
 
     def apply(self, frame: Any) -> Any:
         """New data as training saw its own: categoricals, and floats with dates in seconds.

@@ -89,6 +89,13 @@ class Draft:
     def features(self) -> pd.Index:
         return self.frame.columns.drop([self.target, *self.set_aside], errors="ignore")
 
+    @property
+    def layout(self) -> dict[str, list[int]]:
+        """For a file without names, how many columns a new one may have: a last target can go."""
+        names = self.contents.frame.columns
+        widths = [len(names), len(names) - 1] if names[-1] == self.target else [len(names)]
+        return {"widths": widths} if self.options.header is False else {}
+
     def find_groups(self) -> None:
         """Group a subject's rows, and copies of a row. Built-in tables keep Weka's folds."""
         if self.features.empty or is_builtin(self.source, self.contents.frame):

@@ -109,10 +109,10 @@ def _check_spelling(column: pd.Series) -> None:
     spellings = defaultdict(list)
     for label in column.dtype.categories.tolist():
         spellings[label.casefold()].append(label)
-    for folded, labels in spellings.items():
-        require(
-            len(labels) == 1 or len(folded) == 1,
-            f"The target {column.name!r} has the classes {listing([repr(x) for x in labels])}, "
-            "which differ only in case. Spell them alike, or, if they are different classes, "
-            "make the target nominal in dataset.types.",
-        )
+    alike = [each for name, each in spellings.items() if len(each) > 1 and len(name) > 1]
+    require(
+        not alike,
+        f"The target {column.name!r} has classes that differ only in case: "
+        f"{listing([' or '.join(map(repr, each)) for each in alike])}. Spell them alike, or, if "
+        "they are different classes, make the target nominal in dataset.types.",
+    )

@@ -1,13 +1,18 @@
 """Writing a table safely: whole or not at all, and with no text that a spreadsheet would run."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -15,13 +20,12 @@ import pyarrow as pa
 
 from fslab.data.io.readers.arff_header import quote
 from fslab.data.io.readers.base import check_names
+from fslab.data.io.readers.values import EXACT
 from fslab.data.schema import as_text
 from fslab.errors import InputError, require
 
-_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
+_COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _EXCEL_ROWS, _EXCEL_COLUMNS = 2**20 - 1, 2**14
-#: Floats hold every whole number up to this.
-_EXACT = 2**53
 #: More numbers than this are spelled all at once.
 _MANY_NUMBERS = 5000
 
@@ -68,7 +72,7 @@ def check_destination(path: str | os.PathLike, *, overwrite: bool = False) -> No
 
 
 def _writer(path: Path) -> Callable[[pd.DataFrame, Path], None]:
-    compressed = path.suffix.lower() in _COMPRESSIONS
+    compressed = path.suffix.lower() in (*_COMPRESSIONS, ".zip")
     suffix = (path.with_suffix("") if compressed else path).suffix.lower()
     writers: dict[str, Callable[[pd.DataFrame, Path], None]] = {
         ".csv": lambda frame, path: _write_delimited(frame, path, ","),
@@ -99,7 +103,7 @@ def _inert(text: str) -> str:
 
 
 def _number(value: float) -> str:
-    return str(int(value)) if value.is_integer() and abs(value) <= _EXACT else repr(float(value))
+    return str(int(value)) if value.is_integer() and abs(value) <= EXACT else repr(float(value))
 
 
 def _numbers(values: np.ndarray) -> np.ndarray:
@@ -122,13 +126,15 @@ def _write_delimited(frame: pd.DataFrame, target: Any, separator: str) -> None:
         texts = _numbers(block.ravel()).reshape(block.shape)
         spelled = pd.DataFrame(texts, columns=floats, dtype=object, copy=False)
         frame = pd.concat([frame.drop(columns=floats), spelled], axis=1).sort_index(axis=1)
-    frame.to_csv(target, sep=separator, index=False, header=header, float_format=_number)
+    frame.to_csv(
+        target, sep=separator, index=False, header=header, float_format=_number, lineterminator="\n"
+    )
 
 
 def _write_arff(frame: pd.DataFrame, path: Path) -> None:
-    from pandas.io.common import get_handle
-
     kinds, frame = dict.fromkeys(frame.columns, "numeric"), frame.copy(deep=False)
+    for name in _text_columns(frame, "m"):
+        frame[name] = frame[name].dt.total_seconds()
     for name in _text_columns(frame, "Ob"):
         values = map(as_text, pd.Categorical(frame[name]).categories)
         kinds[name] = "{" + ",".join(dict.fromkeys(map(quote, values))) + "}"
@@ -136,20 +142,34 @@ def _write_arff(frame: pd.DataFrame, path: Path) -> None:
         frame[name] = _respelled(frame[name], quote)
     for name in _text_columns(frame, "M"):
         times = pd.to_datetime(frame[name], utc=True)
-        fraction = times.dt.microsecond.any()
-        kinds[name] = f"date \"yyyy-MM-dd'T'HH:mm:ss{'.SSSSSS' if fraction else ''}\""
-        frame[name] = times.dt.strftime("%Y-%m-%dT%H:%M:%S" + (".%f" if fraction else ""))
+        fraction = times.dt.microsecond.any()  # Java reads any digits here as milliseconds
+        kinds[name] = f"date \"yyyy-MM-dd'T'HH:mm:ss{'.SSS' if fraction else ''}\""
+        frame[name] = times.dt.strftime("%Y-%m-%dT%H:%M:%S.%f").str[: -3 if fraction else -7]
 
     def spell(cell: Any) -> str:
-        return "?" if pd.isna(cell) else _number(cell) if isinstance(cell, float) else str(cell)
+        if isinstance(cell, float) and cell == cell:
+            return _number(cell).replace("inf", "Infinity")
+        return "?" if pd.isna(cell) else str(cell)
 
-    with get_handle(path, "w", encoding="utf-8", compression="infer") as handles:
-        file = handles.handle
-        file.write(f"@relation {quote(path.name.partition('.')[0])}\n")
-        file.writelines(f"@attribute {quote(name)} {kind}\n" for name, kind in kinds.items())
-        file.write("@data\n")
-        rows = frame.itertuples(index=False, name=None)
-        file.writelines(",".join(map(spell, row)) + "\n" for row in rows)
+    lines = [f"@relation {quote(path.name.partition('.')[0])}"]
+    lines += [f"@attribute {quote(name)} {kind}" for name, kind in kinds.items()]
+    lines += ["@data", *(",".join(map(spell, row)) for row in frame.itertuples(False, None))]
+    with _open(path) as file:
+        file.writelines(line.encode() + b"\n" for line in lines)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[Any]:
+    """A file to write bytes to, compressed as its suffix says."""
+    if path.suffix.lower() == ".zip":
+        with (
+            ZipFile(path, "w", ZIP_DEFLATED) as archive,
+            archive.open(path.stem, "w", force_zip64=True) as file,
+        ):
+            yield file
+    else:
+        with _COMPRESSIONS.get(path.suffix.lower(), open)(path, "wb") as file:
+            yield file
 
 
 def _write_excel(frame: pd.DataFrame, path: Path) -> None:

@@ -14,6 +14,7 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 
 from fslab.data.io.readers.base import (
     NOMINAL,
@@ -32,9 +33,11 @@ from fslab.data.io.readers.layout import (
     count_footer,
     fill_names,
     find_layout,
+    find_names,
     is_filled,
     read_rows,
 )
+from fslab.data.io.readers.values import CODE
 from fslab.errors import InputError
 
 #: Below this size, the general reader is as quick.
@@ -57,14 +60,29 @@ def read_delimited(text: bytes, options: Options) -> Contents:
     if hint := re.match(rb'"?sep=([,;\t|])"?\n', text):  # Excel's way to name the separator
         text = text[hint.end() - 1 :]
         options = replace(options, separator=options.separator or hint[1].decode())
-    separator, quote = _sniff(text, options.separator)
+    separator, quote = _sniff(text, options.separator or _trained_separator(text, options))
     options = replace(options, separator=separator)
     check_size(text.count(b"\n"), 1)
     if len(text) >= LARGE_BYTES and separator != " ":
         with suppress(pa.ArrowInvalid, _Irregular):
             return _read_regular(text, quote, options)._replace(separator=separator)
-    contents = read_rows(list(_rows(io.BytesIO(text), separator, quote)), options, "Line")
-    return contents._replace(separator=separator)
+    rows = list(_rows(io.BytesIO(text), separator, quote))
+    if options.usual is not None and all(len(cells) == 1 for _, cells in rows):
+        rows = list(_rows(io.BytesIO(text.rstrip(b"\n")), separator, quote, blank_lines=True))
+    return read_rows(rows, options, "Line")._replace(separator=separator)
+
+
+def _trained_separator(text: bytes, options: Options) -> str | None:
+    """In a model's new file, the separator that gives its columns. Sniffing fails on one column."""
+    if options.usual is None:
+        return None
+    lines = [line.decode().strip() for line in islice(io.BytesIO(text), HEAD_ROWS)]
+    usual = options.usual.get("separator")
+    # A single column is split by none, so one that the file lacks keeps its cells whole.
+    for each in sorted(_SEPARATORS + (usual or ""), key=lambda each: each in "".join(lines)):
+        if find_names(list(csv.reader(lines, delimiter=each)), options) is not None:
+            return each
+    return usual if options.usual.get("header") is False and usual and usual in lines[0] else None
 
 
 def _sniff(text: bytes, separator: str | None) -> tuple[str, str]:
@@ -89,8 +107,10 @@ def _sniff(text: bytes, separator: str | None) -> tuple[str, str]:
     return dialect.delimiter, "'" if single_quotes and dialect.quotechar == "'" else '"'
 
 
-def _rows(stream: io.BytesIO, separator: str, quote: str) -> Iterator[Row]:
-    """The rows that are not empty, each with the line on which it starts."""
+def _rows(
+    stream: io.BytesIO, separator: str, quote: str, blank_lines: bool = False
+) -> Iterator[Row]:
+    """The rows, each with the line on which it starts."""
     csv.field_size_limit(2**31 - 1)
     ended = False
 
@@ -105,7 +125,7 @@ def _rows(stream: io.BytesIO, separator: str, quote: str) -> Iterator[Row]:
     for cells in reader:
         if ended:
             raise InputError(f"Line {start}: a quote is never closed.")
-        if is_filled(cells):
+        if blank_lines or cells:
             n_rows += 1
             check_size(n_rows, len(cells))
             yield start, cells
@@ -114,11 +134,15 @@ def _rows(stream: io.BytesIO, separator: str, quote: str) -> Iterator[Row]:
 
 def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     separator = str(options.separator)
-    rows = _rows(io.BytesIO(text), separator, quote)
+
+    def filled_rows() -> Iterator[Row]:
+        return (row for row in _rows(io.BytesIO(text), separator, quote) if is_filled(row[1]))
+
+    rows = filled_rows()
     head = list(islice(rows, 5))
     width = max((len(cells) for _, cells in head), default=1)
     head += islice(rows, min(10 * HEAD_ROWS, _SAMPLE_CELLS // width))
-    header, start, notes = find_layout(head, options.header)
+    header, start, notes = find_layout(head, options)
     names, sample = fill_names(header), [cells for _, cells in head[start:]]
     check_memory(text.count(b"\n"), len(names))
     if {len(cells) for cells in sample} != {len(names)}:
@@ -127,13 +151,22 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     numeric, decimal = _plain_numbers(names, sample, options)
     options = replace(options, decimal=decimal)
     offset = sum(map(len, islice(io.BytesIO(text), head[start][0] - 1)))
-    columns = _split(_body(text, offset, separator, quote), numeric, quote, options)
+    body = _body(text, offset, quote, options)
+    if options.usual is not None and (len(names) == 1 or head[start][0] > head[start - 1][0] + 1):
+        raise _Irregular  # it may have blank rows, which a model predicts for
+    columns = _split(body, numeric, quote, options)
+    if whole := _whole_columns(columns, names, options):
+        # Arrow has read any code as a number. That is rare, so the text is searched for one.
+        edge = f'[\\n{re.escape(separator)} "]'
+        cells = pa.array([bytes(body)], pa.large_binary())
+        if compute.match_substring_regex(cells, f"(?:^|{edge})(?:{CODE})(?:$|{edge})")[0].as_py():
+            numeric = [each and j not in whole for j, each in enumerate(numeric)]
+            columns = _split(body, numeric, quote, options)
     if "\n" in str(columns[-1][-1]):
         raise _Irregular  # perhaps a quote that is never closed
 
     def where(row: int) -> str:
-        rows = _rows(io.BytesIO(text), separator, quote)
-        return f"Line {next(islice(rows, start + row, None))[0]}"
+        return f"Line {next(islice(filled_rows(), start + row, None))[0]}"
 
     contents = infer_columns(names, columns, options, where)
     frame, spelling = contents.frame, dict.fromkeys(names, Column(NUMERIC, decimal))
@@ -142,8 +175,19 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     return contents._replace(frame=frame, notes=notes, spelling=spelling | dict(contents.spelling))
 
 
-def _body(text: bytes, offset: int, separator: str, quote: str) -> bytes | memoryview:
+def _whole_columns(columns: list, names: list[str], options: Options) -> set[int]:
+    """The columns that start with whole numbers, and whose type is not given."""
+    floats = [j for j, each in enumerate(columns) if isinstance(each, np.ndarray)]
+    start = np.array([columns[j][:HEAD_ROWS] for j in floats], ndmin=2)
+    whole = ~(np.floor(start) < start).any(axis=1)
+    return {
+        j for j, each in zip(floats, whole, strict=False) if each and not options.kind(names[j])
+    }
+
+
+def _body(text: bytes, offset: int, quote: str, options: Options) -> bytes | memoryview:
     """The rows from the offset on, if Arrow would read them as the general reader does."""
+    separator = str(options.separator)
     if f" {quote}".encode() in text and re.search(f"[\n{separator}] ++{quote}".encode(), text):
         raise _Irregular
     tail = text[max(offset, len(text) - _SNIFF_WIDTH) :].decode(errors="ignore").split("\n")
@@ -151,7 +195,7 @@ def _body(text: bytes, offset: int, separator: str, quote: str) -> bytes | memor
     if count_footer([row for row in last if is_filled(row[1])], 2):
         raise _Irregular
     empty_row = re.compile(rb"\n[ %s]++(?=\n|\Z)" % re.escape(separator.encode()))
-    if empty_row.search(text, offset):
+    if options.usual is None and empty_row.search(text, offset):
         return empty_row.sub(b"", text[offset:])
     return memoryview(text)[offset:]
 
@@ -190,4 +234,6 @@ def _plain_numbers(
     numeric = plain[text.codes].all(axis=1) & text.fits[mark or "."]
     numeric &= ~text.gap[text.codes].all(axis=1)
     numeric &= [options.kind(name) != NOMINAL for name in names]
+    if any(each.decimal not in (None, mark) for each in options.trained.values()):
+        return [False] * len(names), options.decimal  # training has a say in each ambiguous cell
     return numeric.tolist(), text.decimal

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Workbooks of Excel and OpenDocument."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import zipfile
 from typing import Any
 
 from fslab.data.io.readers.base import Contents, Options
+from fslab.data.io.readers.headers import NUMBER
 from fslab.data.io.readers.layout import is_filled, read_rows
 from fslab.data.schema import as_text
 from fslab.errors import InputError, require, unknown
@@ -24,33 +25,53 @@ def read_excel(data: bytes, options: Options) -> Contents:
 
     if zipfile.is_zipfile(io.BytesIO(data)):
         _check_extent(data)
+    merges = b"opendocument" not in data[:100]  # calamine finds none there
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if options.sheet is None:
+        usual = (options.usual or {}).get("sheet")
+        if options.sheet is None and usual is not None and str(usual) in book.sheet_names:
+            names = [str(usual)]
+        elif options.sheet is None:
             shown = SheetVisibleEnum.Visible
             names = [each.name for each in book.sheets_metadata if each.visible == shown]
         elif str(options.sheet) in book.sheet_names:
             names = [str(options.sheet)]
         else:
             raise unknown("sheet", options.sheet, book.sheet_names)
-        sheets = (book.get_sheet_by_name(each, load_merged_cells=False) for each in names)
+        sheets = (book.get_sheet_by_name(each, load_merged_cells=merges) for each in names)
         require(names, "It has no visible sheet. Name one with dataset.sheet.")
         sheet = max(sheets, key=lambda each: each.height * each.width)
     except CalamineError as error:
         raise InputError(f"It is not a readable workbook: {error}.") from None
-    first = sheet.start[0] + 1 if sheet.start else 1
-    grid = sheet.to_python()
-    commas = any(isinstance(c, str) and _COMMA_NUMBER.fullmatch(c) for row in grid for c in row)
-    rows = [
-        (number, cells)
-        for number, row in enumerate(grid, first)
-        if is_filled(cells := [_text(cell, options.decimal, commas) for cell in row])
-    ]
-    contents = read_rows(rows, options, "Row")
+    grid = sheet.to_python(skip_empty_area=False)
+    commas = any(each.decimal == "," for each in options.trained.values()) or any(
+        isinstance(cell, str) and _COMMA_NUMBER.fullmatch(cell) for row in grid for cell in row
+    )
+    left = sheet.start[1] if sheet.start else 0
+    cells = [[_text(cell, options.decimal, commas) for cell in row] for row in grid]
+    if merges:
+        _fill_merged(cells, sheet.merged_cell_ranges or [])
+    contents = read_rows([(i, row[left:]) for i, row in enumerate(cells, 1)], options, "Row")
     if len(names) > 1:
         note = f"Read the largest sheet, {sheet.name!r}; dataset.sheet chooses another."
         return contents._replace(notes=(note, *contents.notes))
     return contents
+
+
+def _fill_merged(grid: list[list[str]], ranges: list[Any]) -> None:
+    """Give a merged cell's value to each cell that it covers.
+
+    Across columns, that holds only in rows with numbers: a title or a heading is one cell.
+    """
+    for (top, left), (bottom, right) in ranges:
+        if top >= len(grid) or left >= len(grid[top]):
+            continue
+        value = grid[top][left]
+        for row in grid[top : bottom + 1]:
+            others = row[:left] + row[right + 1 :]
+            stop = min(right + 1, len(row)) if any(map(NUMBER.fullmatch, others)) else left + 1
+            if is_filled(others):
+                row[left:stop] = [value] * (stop - left)
 
 
 def _check_extent(data: bytes) -> None:

@@ -9,7 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from fslab.data.io.readers.base import Contents, Options, check_names, check_size
-from fslab.data.io.readers.inference import FORMULA_GUARD, GAPS, infer_columns
+from fslab.data.io.readers.headers import (
+    check_orientation,
+    count_descriptions,
+    heads_numbers,
+    looks_like_data,
+)
+from fslab.data.io.readers.inference import FORMULA_GUARD, infer_columns
 from fslab.errors import InputError, require
 
 #: A row's number in the file, and its cells.
@@ -18,7 +24,6 @@ Row = tuple[int, Sequence[str]]
 #: The header is looked for among this many rows that are not empty.
 HEAD_ROWS = 50
 
-_NUMBER = re.compile(r"[+-]?(?:[0-9]*+[.,])?[0-9]++(?:[eE][+-]?[0-9]+)?")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.I)
 
 
@@ -32,7 +37,7 @@ def is_filled(cells: Iterable[str]) -> bool:
     return any(map(str.strip, cells))
 
 
-def find_layout(rows: Sequence[Row], header: bool | None) -> Layout:
+def find_layout(rows: Sequence[Row], options: Options) -> Layout:
     """Find the header among rows that are not empty: the first about as wide as the table."""
     require(rows, "It is empty.")
     head = [[cell.strip() for cell in cells] for _, cells in rows[:HEAD_ROWS]]
@@ -43,24 +48,53 @@ def find_layout(rows: Sequence[Row], header: bool | None) -> Layout:
     def is_title(i: int) -> bool:
         if head[i][0].startswith("#") and len(head[i]) != width:
             return True
-        if filled[i] < fullest and _heads_numbers(*head[i + 1 : i + 3]):
+        if filled[i] < fullest and heads_numbers(*head[i + 1 : i + 3]):
             return True
         return 2 * filled[i] <= fullest and not (width == 2 and head[i][1:] and head[i][1])
 
-    at = next((i for i in range(len(head)) if not is_title(i)), 0)
+    header, at = options.header, next((i for i in range(len(head)) if not is_title(i)), 0)
+    if (named := find_names(head, options)) is not None:
+        header, at = True, named
     names, below = head[at], head[at + 1 :]
     notes = [f"Skipped {at} title row(s) above the table."] if at else []
-    if header is None and _looks_like_data(names, below):
+    if header is False or (header is None and (options.usual or {}).get("header") is False):
+        # A model that was trained without names goes by position, whatever a new file's names.
+        widths = (options.usual or {}).get("widths", [len(names)])
+        require(
+            len(names) in widths,
+            f"It has {len(names)} columns. The model finds its own by position, so it needs the "
+            f"{widths[0]} of training, or a header such as column_1,column_2.",
+        )
+        start = at + (header is None and heads_numbers(*head[at : at + 2]))
+        notes += [f"Skipped the names in row {rows[at][0]}."] * (start - at)
+        return Layout([f"column_{j + 1}" for j in range(len(names))], start, tuple(notes))
+    if header is None and looks_like_data(names, below):
         raise InputError(
             f"Row {rows[at][0]} looks like data, not column names. Give dataset.header=false "
             "if the file has no header, or dataset.header=true if this is it."
         )
-    if header is False:
-        return Layout([f"column_{j + 1}" for j in range(len(names))], at, tuple(notes))
     if len(names) == width - 1 and all(cells[-1] for cells in below if len(cells) == width):
         names = ["", *names]  # R writes no name above its row names
-    names = [re.sub(FORMULA_GUARD, r"\1", name).replace("\n", " ") for name in names]
-    return Layout(names, at + 1, tuple(notes))
+    check_orientation(
+        [*below[:4], *([cell.strip() for cell in cells] for _, cells in rows[at + 5 :][-4:])]
+    )
+    n_descriptions = count_descriptions(below)
+    for number, cells in rows[at + 1 : at + 1 + n_descriptions]:
+        word = next(filter(None, map(str.strip, cells)))
+        notes.append(f"Skipped row {number} ({word[:40]!r}, ...) as a further line of the header.")
+    return Layout([_name(each) for each in names], at + 1 + n_descriptions, tuple(notes))
+
+
+def find_names(head: Sequence[Sequence[str]], options: Options) -> int | None:
+    """In a model's new file, the first row that names every column that the model needs."""
+    if options.usual is None or not options.trained or options.header is False:
+        return None
+    found = (i for i, cells in enumerate(head) if options.trained.keys() <= set(map(_name, cells)))
+    return next(found, None)
+
+
+def _name(cell: str) -> str:
+    return re.sub(FORMULA_GUARD, r"\1", cell.strip()).replace("\n", " ")
 
 
 def fill_names(names: Sequence[str]) -> list[str]:
@@ -88,13 +122,20 @@ def count_footer(rows: Sequence[Row], width: int) -> int:
 
 
 def read_rows(rows: Sequence[Row], options: Options, unit: str) -> Contents:
-    """The table in rows that are not empty. ``unit`` is what the file calls a row."""
-    names, start, notes = find_layout(rows, options.header)
-    width, body = len(names), rows[start:]
+    """The table in rows of cells. ``unit`` is what the file calls a row."""
+    filled = [row for row in rows if is_filled(row[1])]
+    names, start, notes = find_layout(filled, options)
+    width, body = len(names), filled[start:]
     check_size(len(body), width)
     if n_footer := count_footer(body, width):
         notes += (f"Skipped {n_footer} row(s) of notes or totals below the table.",)
         body = body[:-n_footer]
+    if options.usual is not None:  # a model predicts for a row of blank cells too
+        first, last = filled[start - 1][0] if start else 0, body[-1][0] if n_footer else np.inf
+        blank = [
+            (n, [""] * width) for n, cells in rows if first < n < last and not is_filled(cells)
+        ]
+        body = sorted([*body, *blank])
     grid = np.full((len(body), width), "", object)
     for i, (number, cells) in enumerate(body):
         if is_filled(cells[width:]) or any(names[len(cells) :]):
@@ -112,29 +153,3 @@ def read_rows(rows: Sequence[Row], options: Options, unit: str) -> Contents:
 
 def _is_prose(cells: Sequence[str]) -> bool:
     return not is_filled(cells[1:]) and bool(re.search(r"^#|\w\w[:,]? \w", cells[0]))
-
-
-def _heads_numbers(cells: Sequence[str] = (), below: Sequence[str] = ()) -> bool:
-    """Whether a row has no number, and a word wherever the row below has a number."""
-    above = [cell for cell, under in zip(cells, below, strict=False) if _NUMBER.fullmatch(under)]
-    words = all(cell[:1].isalpha() and cell not in GAPS for cell in above)
-    return bool(above) and words and not any(map(_NUMBER.fullmatch, cells))
-
-
-def _looks_like_data(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether a first row is of a kind with those below it."""
-    numbers, n_recurring = [], 0
-    for cell, *column in zip(cells, *below, strict=False):
-        known = [each for each in column if each not in ("", "?")]
-        if not known or cell in ("", "?"):
-            continue
-        if _NUMBER.fullmatch(cell) and _NUMBER.fullmatch(known[0]):
-            numbers.append(float(cell.replace(",", ".")))
-        elif cell in known:
-            n_recurring += 1
-        elif _NUMBER.fullmatch(known[0]) or 2 * len(set(known)) <= len(known):
-            return False  # a name above numbers, or above labels that repeat
-    steps = np.diff(numbers)
-    if len(steps) > 1 and steps[0] and np.allclose(steps, steps[0]):
-        return False  # years, or positions
-    return bool(numbers) or n_recurring > 1

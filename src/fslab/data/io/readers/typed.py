@@ -20,11 +20,9 @@ from fslab.data.io.readers.base import (
     check_names,
 )
 from fslab.data.io.readers.inference import infer_columns
+from fslab.data.io.readers.values import EXACT
 from fslab.data.schema import as_text
 from fslab.errors import require
-
-#: Floats hold every whole number up to this.
-EXACT = 2**53
 
 
 def read_parquet(source: bytes | Path, options: Options) -> Contents:

@@ -12,7 +12,9 @@ _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
 _GROUPING = " \u00a0\u202f\u2009'’"
 _UNIT = "[$€£¥₹%][ \u00a0\u202f]?|[ \u00a0\u202f]?[$€£¥₹%]"
 
-#: Digits that a float would not keep: leading zeros, or more than 2**53 can hold.
+#: Floats hold every whole number up to this.
+EXACT = 2**53
+#: Digits that a float would not keep: leading zeros, or too many.
 CODE = "0[0-9]+|[0-9]{17,}|9[0-9]{15}"
 
 
@@ -28,7 +30,7 @@ def parse_formatted(words: pd.Series, decimal: str, percent: str | None = None) 
     full_width = words.str.contains("[０-９]")
     bare = words.mask(full_width, words[full_width].str.normalize("NFKC"))
     bare = bare.str.replace("−", "-").str.replace(_UNIT, "", regex=True)
-    bare = bare.str.replace(r"^\(([0-9]+[.,][0-9.,]+)\)$", r"-\1", regex=True)  # accounting
+    bare = bare.str.replace(r"^\(([0-9][0-9.,]*)\)$", r"-\1", regex=True)  # accounting
     bare = bare.str.replace(r"^([0-9][0-9.,]*)-$", r"-\1", regex=True)  # SAP
     gap = f"[{other}{_GROUPING}]"
     grouped = bare.str.fullmatch(
