@@ -5,8 +5,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
@@ -95,3 +96,16 @@ def wait_for(condition, seconds=240):
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def working_in(folder):
+    """Use the store of a folder in this process. Opening one changes MLflow's global settings."""
+    import mlflow
+
+    with chdir(folder), patch.dict(os.environ), patch.object(sys, "path", list(sys.path)):
+        mlflow.set_tracking_uri(None)
+        try:
+            yield
+        finally:
+            mlflow.set_tracking_uri(None)

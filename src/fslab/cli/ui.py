@@ -1,9 +1,15 @@
 """``fslab ui``."""
 
+import multiprocessing
 import os
+import runpy
 import socket
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from threading import Thread
+
+import psutil
 
 from fslab.cli import parser_for
 from fslab.errors import redact, require
@@ -24,11 +30,11 @@ def main(argv: Sequence[str]) -> None:
 
     from fslab.experiment.store.recovery import open_store
 
-    open_store(create=True)
+    store = open_store(create=True)
     address = f"http://{_HOST}:{port}/#/experiments?workflowType=machine_learning"
     print(f"The MLflow UI will be at {address} in a moment. Ctrl-C stops it.", flush=True)
-    environment = os.environ | {
-        "MLFLOW_BACKEND_STORE_URI": where.uri,  # not an argument, which `ps` would show
+    os.environ |= {
+        "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which `ps` would show
         "MLFLOW_ENABLE_AI_GATEWAY": "false",
         "MLFLOW_MODEL_CATALOG_URI": "",  # or the server fetches a price list
         "PYTHONWARNINGS": "ignore",
@@ -36,6 +42,32 @@ def main(argv: Sequence[str]) -> None:
     }
     options = ["--host", _HOST, "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
     quiet = ["--uvicorn-opts", "--log-level warning"]
-    os.execve(
-        sys.executable, [sys.executable, "-m", "mlflow", "server", *options, *quiet], environment
-    )
+    server = multiprocessing.get_context("spawn").Process(target=_serve, args=([*options, *quiet],))
+    server.start()
+    try:
+        server.join()
+    except KeyboardInterrupt:
+        _kill(psutil.Process().children(recursive=True))
+    else:
+        require(server.exitcode == 0, "The MLflow server stopped with an error.")
+
+
+def _serve(options: list[str]) -> None:
+    """Run ``mlflow server``, which starts a process of its own, while ``fslab ui`` lives."""
+    Thread(target=_end_with_parent, daemon=True).start()
+    sys.argv[1:] = ["server", *options]
+    with suppress(KeyboardInterrupt):
+        runpy.run_module("mlflow", run_name="__main__")
+
+
+def _end_with_parent() -> None:
+    """For a parent that is killed outright, and so cannot end its children."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _kill([*psutil.Process().children(recursive=True), psutil.Process()])
+
+
+def _kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

@@ -1,9 +1,12 @@
 """The MLflow store: opening it safely, and reading runs from it."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import mlflow
@@ -12,8 +15,8 @@ from filelock import FileLock
 from mlflow.exceptions import MlflowException
 
 from fslab.errors import InputError, explain, redact, require
-from fslab.experiment.store.database import create_database, relocate
-from fslab.experiment.store.location import Location
+from fslab.experiment.store.database import OWN_TAG, create_database, read_only_copy, relocate
+from fslab.experiment.store.location import Location, sqlite_uri
 
 
 class Store:
@@ -22,28 +25,45 @@ class Store:
     Parameters
     ----------
     create : bool
-        Whether to make the default store if there is none.
+        Whether to make a SQLite store that does not exist.
     """
 
     def __init__(self, *, create: bool = False) -> None:
         self.location = where = Location.current()
         where.require_reachable()
+        database = where.database
         require(
-            create or not where.is_default or where.database.exists(),
-            f"There are no runs here: {where.database} does not exist.",
+            create or not database or database.exists(),
+            f"There are no runs here: {database} does not exist.",
         )
-        mlflow.set_tracking_uri(where.uri)
         self._experiments: dict[str, str] = {}
+        self._own_tags = {OWN_TAG: "true"} if where.is_default else {}
         try:
-            with self.lock():
-                if where.is_default and not where.database.exists():
-                    create_database(where.database)
-                self.client = mlflow.MlflowClient(where.uri)
+            with ExitStack() as held:
+                with suppress(OSError):  # a read-only folder has no lock file, and needs none
+                    held.enter_context(self.lock())
+                if database and not database.exists():
+                    create_database(database, self._own_tags)
+                self.uri = self._follow(database) if database else where.uri
+                mlflow.set_tracking_uri(self.uri)
+                self.client = mlflow.MlflowClient(self.uri)
                 self.client.search_experiments(max_results=1)
-                self._relocate()
         except Exception as error:
             message = f"Cannot open the MLflow store {redact(where.uri)}. {explain(error)}"
             raise InputError(message) from error
+
+    def _follow(self, database: Path) -> str:
+        """Relocate a database that has moved, and return the URI at which to open it.
+
+        One that cannot be written is read through a copy.
+        """
+        try:
+            relocate(database)
+        except (sqlite3.Error, OSError):
+            with suppress(sqlite3.Error, OSError):  # then only the artifacts are out of reach
+                self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)
+                return sqlite_uri(read_only_copy(database, Path(self._scratch.name)))
+        return self.location.uri
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -56,8 +76,10 @@ class Store:
         if name not in self._experiments:
             with self.lock():
                 if (found := self.client.get_experiment_by_name(name)) is None:
-                    found = self.client.get_experiment(self.client.create_experiment(name))
-                    self._relocate()
+                    made = self.client.create_experiment(name, tags=self._own_tags)
+                    found = self.client.get_experiment(made)
+                    if self.location.is_default:  # MLflow chose a folder in the working directory
+                        relocate(self.location.root / "mlflow.db")
                 require(
                     found.lifecycle_stage == "active",
                     f"The experiment {name!r} was deleted: restore it, or run `mlflow gc`.",
@@ -69,7 +91,7 @@ class Store:
         return self._experiments[name]
 
     def experiment_names(self) -> list[str]:
-        return sorted(each.name for each in self.client.search_experiments())
+        return sorted(each.name for each in mlflow.search_experiments())
 
     def get_run(self, run_id: str) -> Any:
         try:
@@ -95,7 +117,3 @@ class Store:
 
     def _read_text(self, run_id: str, name: str) -> str:
         return mlflow.artifacts.load_text(f"{self.get_run(run_id).info.artifact_uri}/{name}")
-
-    def _relocate(self) -> None:
-        if self.location.is_default:
-            relocate(self.location.database)
