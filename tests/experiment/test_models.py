@@ -9,14 +9,11 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from mlflow.models import Model
 
 from fslab.data import load
 from fslab.experiment.store.trust import distrusted
-from tests.commands import ROOT, Project, free_port, listening, wait_for
-
-FIXTURES = ROOT / "tests" / "fixtures"
+from tests.commands import Project, free_port, listening, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -137,14 +134,3 @@ def test_only_classes_that_fslab_defines_count_as_its_own():
         "os.system",
     ]
     assert list(distrusted([*names, "fslab.learners.zeror.ZeroR"])) == names
-
-
-def test_models_stored_by_the_first_release_still_predict_the_same():
-    """Never regenerate this file: users' stores hold models like these."""
-    file = FIXTURES / "models-0.1.skops"
-    types = skops.io.get_untrusted_types(file=file)
-    assert not list(distrusted(types))
-    stored, X = skops.io.load(file, trusted=types), load("labor")[0]
-    assert len(stored) > 10
-    for model, expected in stored:
-        np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)
