@@ -16,14 +16,45 @@ def table_of(made, file):
     return next(each.frame for each in blocks(made.section, Table) if each.file == file)
 
 
-def test_the_verdict_allows_for_the_methods_tried():
-    alone = report([run("cfs", 0.9, p=0.02)])
-    among = report([run("cfs", 0.9, p=0.02), run("ig"), run("gr"), run("none", p=1)])
-    assert (alone.answer["verdict"], alone.answer["p_holm"]) == ("better", 0.02)
-    assert (among.answer["verdict"], among.answer["p_holm"]) == ("undecided", 0.06)
-    assert "10.00 points better" in among.answer["answer"]
-    assert "cannot be distinguished" in among.answer["answer"]
-    assert "3 plans tried" in among.answer["answer"]
+@pytest.mark.parametrize(
+    ("reach", "verdict"), [(0.05, "better"), (0.105, "as good"), (0.2, "undecided")]
+)
+def test_a_run_keeps_its_verdict_among_others(reach, verdict):
+    made = report([run("cfs", 0.9, reach=reach), run("ig"), run("gr"), run("none")])
+    assert made.answer["verdict"] == verdict
+    assert "10.00 points better" in made.answer["answer"]
+    assert f"{10 - 100 * reach:+.2f} to {10 + 100 * reach:+.2f}" in made.answer["answer"]
+
+
+def test_a_narrow_winner_is_corrected_and_a_clear_one_is_not():
+    narrow, clear = (report([run(f"m{j}", 0.6 - j * gap) for j in range(8)]) for gap in (1e-3, 0.6))
+    assert "Corrected for having been picked from 8" in narrow.answer["answer"]
+    assert narrow.answer["corrected_gain"] < narrow.answer["gain"] - 1
+    assert clear.answer["corrected_gain"] == clear.answer["gain"]
+
+
+def test_a_winner_across_datasets_is_corrected():
+    gains = np.random.default_rng(0).normal(0, 0.02, (10, 20))
+    made = report(
+        run(f"m{j}", 0.8 + gain, dataset=f"d{i}") for (i, j), gain in np.ndenumerate(gains)
+    )
+    assert made.answer["gain"] > 1 and abs(made.answer["corrected_gain"]) < 0.7
+
+
+def test_the_answer_says_when_the_trivial_model_is_not_beaten():
+    made = report([run("cfs", 0.45, baseline=0.3, tags={"beats_trivial": "no"})])
+    assert "has 50.0%: this model does not beat it" in made.answer["answer"]
+
+
+def test_variants_of_one_table_count_once():
+    made = report(
+        run(method, 0.85 + i / 100, dataset=f"vote drop={i}")
+        for i in range(7)
+        for method in ("cfs", "ig")
+    )
+    assert "7 variants of 1 table" in made.answer["answer"]
+    assert made.answer["verdict"] == "undecided" and np.isnan(made.answer["p_holm"])
+    assert "p =" not in prose(made) and "Friedman" not in prose(made)
 
 
 def test_all_features_can_win():
@@ -32,11 +63,13 @@ def test_all_features_can_win():
 
 
 def test_a_tie_goes_to_fewer_features():
-    assert report([run("cfs"), run("ig", n_selected_mean=2.0)]).answer["method"] == "ig"
+    assert (
+        report([run("cfs"), run("ig", metrics={"n_selected_mean": 2.0})]).answer["method"] == "ig"
+    )
 
 
 def test_optimistic_runs_are_marked_and_never_win():
-    leaky = run("wrapper", 0.99, p=0.0, protocol="paper")
+    leaky = run("wrapper", 0.99, reach=0.0, protocol="paper")
     made = report([leaky, run("cfs", 0.81)])
     assert made.answer["method"] == "cfs"
     cells = [x for table in blocks(made.section, Table) for x in table.frame.to_numpy().ravel()]
@@ -54,18 +87,20 @@ def test_the_latest_repeat_counts():
 @pytest.mark.parametrize(
     "change",
     [
-        {"seed": "2"},
-        {"cv.folds": "5"},
-        {"cv.repeats": "3"},
-        {"param.cost": "inverse_frequency"},
-        {"metric": "f1_macro", "f1_macro": 0.7, "baseline_f1_macro": 0.8},
-        {"tag.dataset_md5": "1" * 32},
-        {"selector.k": "3"},
+        {"seed": 2},
+        {"cv": {"folds": 5, "repeats": 1}},
+        {"cv": {"folds": 10, "repeats": 3}},
+        {"cost": "inverse_frequency"},
+        {"positive": "u"},
+        {"tolerance": 0.05},
+        {"metrics": {"f1_macro": 0.7, "baseline_f1_macro": 0.8}, "tags": {"metric": "f1_macro"}},
+        {"tags": {"dataset_md5": "1" * 32}},
+        {"selector": {"k": 3}},
     ],
     ids=lambda change: next(iter(change)),
 )
 def test_runs_that_differ_are_neither_mixed_nor_dropped(change):
-    made = report([run("cfs", 0.9, **{"selector.k": "None"}), run("cfs", 0.7) | change])
+    made = report([run("cfs", 0.9, selector={"k": None}), run("cfs", 0.7, **change)])
     results = made.files["results"].query("method != 'all features'")
     assert sorted(np.sign(results["gain"])) == [-1, 1]
     assert not results.duplicated(["setting", "dataset", "method"]).any()
@@ -74,7 +109,8 @@ def test_runs_that_differ_are_neither_mixed_nor_dropped(change):
 
 def test_the_least_cost_wins():
     def costing(method, cost):
-        return run(method, metric="cost", cost=cost, baseline_cost=0.5, gain=0.5 - cost)
+        metrics = {"cost": cost, "baseline_cost": 0.5, "gain": 0.5 - cost}
+        return run(method, metrics=metrics, tags={"metric": "cost"}, cost="inverse_frequency")
 
     made = report([costing("cfs", 0.6), costing("ig", 0.2)])
     assert made.answer["method"] == "ig"
@@ -82,7 +118,7 @@ def test_the_least_cost_wins():
 
 
 def test_a_metric_without_values_is_said():
-    assert "No run has a value of roc_auc" in prose(report([run(metric="roc_auc")]))
+    assert "No run has a value of roc_auc" in prose(report([run(tags={"metric": "roc_auc"})]))
 
 
 def test_a_plan_cannot_win_by_running_only_on_easy_datasets():
@@ -103,7 +139,7 @@ def test_tests_across_datasets_agree_with_scipy():
     pairs = table_of(made, "pairs").set_index(["first", "second"])
     assert pairs.loc[("m0", "m2"), "p"] == pytest.approx(wilcoxon(gains[:, 0], gains[:, 2]).pvalue)
     assert friedmanchisquare(*gains.T, np.zeros(12)).pvalue < 0.001
-    assert "finds a difference among the 4 methods over 12 datasets (p < 0.001)" in prose(made)
+    assert "finds a difference among the 4 methods over 12 tables (p < 0.001)" in prose(made)
 
 
 def test_methods_that_always_tie_do_not_differ():
@@ -123,7 +159,7 @@ def test_too_few_datasets_are_said_to_be():
 def test_a_tuned_margin_meets_the_best_single_fixed_one(tuned, said):
     fixed = {"0.1": (0.9, 0.7), "0.2": (0.76, 0.88)}  # the best on each dataset would be 0.89
     runs = [
-        run(f"ig margin={margin}", score, dataset=name, **{"selector.margin": margin})
+        run(f"ig margin={margin}", score, dataset=name, selector={"margin": float(margin)})
         for margin, scores in fixed.items()
         for name, score in zip("ab", scores, strict=True)
     ]
@@ -141,10 +177,10 @@ def test_features_are_counted_over_folds():
 def test_the_answers_do_not_depend_on_order_ids_or_times():
     def answers(step, seconds):
         runs = [
-            run(method, dataset=name, seed=seed, fit_seconds=seconds)
+            run(method, dataset=name, seed=seed, metrics={"fit_seconds": seconds})
             for name in "ab"
             for method in ("cfs", "ig")
-            for seed in "12"
+            for seed in (1, 2)
         ]
         return report_files([report(runs[::step])])[ANSWERS].to_csv()
 
@@ -158,16 +194,16 @@ def test_a_big_experiment_reads_and_draws_only_what_it_shows():
         for i, j, k in np.ndindex(60, 20, 7)
     ]
     made = report(runs, detail=2, store=store)
-    assert store.reads <= 12
+    assert store.reads <= 2 * (20 * 7 + 6)
     assert len(list(blocks(made.section, Figure))) <= 5
     assert len(report_files([made])[PAGE]) < 1_000_000
     assert len(made.files["results"]) == len(runs) + 60 * 7
 
 
 def test_only_experiments_with_runs_are_reported(monkeypatch):
-    runs = {"Default": pd.DataFrame(), "mine": pd.DataFrame([run("none")])}
+    runs = {"Default": [], "mine": [run("none")]}
     store = SimpleNamespace(experiment_names=lambda: list(runs))
-    monkeypatch.setattr("fslab.report.build.read_runs", lambda store, name: runs[name])
+    monkeypatch.setattr("fslab.report.build.finished_runs", lambda store, name: runs[name])
     assert [each.section.title for each in read_chapters(store, [], 0)] == ["mine"]
     with pytest.raises(InputError, match="no finished fslab runs"):
         read_chapters(store, ["Default"], 0)
@@ -182,7 +218,7 @@ def paper(name):
         for protocol, gain in (("paper", 0.04), ("nested", 0.01)):
             labels = {"dataset": row["dataset"], "learner": row["learner"], "protocol": protocol}
             score = 0.8 + gain * (row["selector"] != "none")
-            own = {"tag.cell": cells[protocol].key, "selector.k": row["k"]}
+            own = {"tags": {"cell": cells[protocol].key}, "selector": {"k": row["k"]}}
             runs.append(run(f"{row['selector']} k={row['k']}", score, **labels, **own))
     return report(runs, name)
 

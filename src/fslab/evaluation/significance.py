@@ -12,8 +12,10 @@ from fslab.metrics import Metric, Scorer
 
 #: Intervals miss the truth, and verdicts are wrong, at most this often.
 ALPHA = 0.05
+#: The default loss that still counts as "as good".
+TOLERANCE = 0.01
 
-BETTER, AS_GOOD, UNDECIDED, WORSE = VERDICTS = ("better", "as good", "undecided", "worse")
+BETTER, AS_GOOD, UNDECIDED, WORSE = ("better", "as good", "undecided", "worse")
 
 #: A test set is jackknifed in at most this many blocks of rows or groups.
 _MAX_BLOCKS = 200
@@ -129,10 +131,3 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     adjusted = np.full(len(p_values), np.nan)
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return adjusted.clip(max=1)
-
-
-def verdict(value: float, p_value: float) -> str:
-    """One of better, worse and undecided."""
-    if p_value < ALPHA:
-        return BETTER if value > 0 else WORSE
-    return UNDECIDED

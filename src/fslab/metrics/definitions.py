@@ -65,6 +65,11 @@ class Metric:
     def greater_is_better(self) -> bool:
         return self.negated or not self.is_error
 
+    @property
+    def in_target_units(self) -> bool:
+        """Whether its size depends on the target's scale."""
+        return self.is_error and self.task == REGRESSION
+
     def value(self, score: Any) -> Any:
         """A score, of which more is always better, as users read it; and the other way round."""
         return score if self.greater_is_better else 0.0 - score
@@ -73,7 +78,7 @@ class Metric:
         """A value or a difference as text. With ``sign="+"`` a plus sign is shown."""
         if self.percent:
             return f"{100 * value:{sign}z.1f}"
-        if not (self.is_error and self.task == REGRESSION):
+        if not self.in_target_units:
             return f"{value:{sign}z.3f}"
         return f"{value:{sign}z,.0f}" if abs(value) >= 1000 else f"{value:{sign}z.4g}"
 

@@ -36,9 +36,9 @@ def call_scorer(scoring: Any, truth: Truth, predicted: np.ndarray, proba: Any, X
 
 def asks_for_proba(name: str) -> bool:
     """Whether a named scorer of classes needs more than the predicted labels."""
-    y = np.arange(2)
+    y = np.array([0, 0, 1, 1])
     try:
-        get_scorer(name)(_RecordedClassifier(y, None, y), y[:, None], y)
+        get_scorer(name)(_RecordedClassifier(np.roll(y, 1), None, np.arange(2)), y[:, None], y)
     except (AttributeError, ValueError) as error:
         return isinstance(error, AttributeError)
     return False

@@ -7,7 +7,7 @@ from itertools import count
 import pandas as pd
 
 from fslab.errors import require, unknown
-from fslab.experiment.store.runs import read_runs
+from fslab.experiment.store.runs import as_frame, finished_runs
 from fslab.experiment.store.store import Store
 from fslab.progress import progress
 from fslab.report.content import Block, Section, Table
@@ -28,7 +28,7 @@ def read_chapters(store: Store, names: Sequence[str], n_detailed: int) -> list[C
     wanted = list(dict.fromkeys(names or known))
     with progress("Reporting", len(wanted), "experiments") as advance:
         for name in wanted:
-            runs = read_runs(store, name)
+            runs = as_frame(finished_runs(store, name))
             require(len(runs) or not names, f"The experiment {name!r} has no finished fslab runs.")
             if len(runs):
                 chapters.append(chapter(name, runs, store, n_detailed))

@@ -13,6 +13,7 @@ from fslab.report.answer import answer, answer_row
 from fslab.report.charts import kept_chart, margin_charts, time_chart
 from fslab.report.content import Block, Paragraph, Section, Table
 from fslab.report.detail import dataset_blocks
+from fslab.report.picking import with_optimism
 from fslab.report.ranks import rank_blocks
 from fslab.report.results import Results, split
 from fslab.report.standings import Standings, standings
@@ -51,6 +52,7 @@ def chapter(name: str, runs: pd.DataFrame, store: Store, n_detailed: int) -> Cha
         from fslab.report.meta import meta_section  # only this chapter needs the recommender
 
         evidence.append(meta_section(runs))
+    groups = [with_optimism(each, store, _detailed(each, n_detailed)) for each in groups]
     (main, table), *others = [(each, standings(each)) for each in groups]
     answers = [*opening, *_answers(main, table)]
     if others:
@@ -64,6 +66,12 @@ def chapter(name: str, runs: pd.DataFrame, store: Store, n_detailed: int) -> Cha
         blocks.append(_other_settings(others, store, n_detailed))
     row = {"experiment": name, **answer_row(main, table), "other_settings": len(others)}
     return Chapter(Section(name, blocks), row | {"answer": " ".join(answers)}, files)
+
+
+def _detailed(results: Results, n_detailed: int) -> list[str]:
+    """The datasets with most runs. A single one is always shown in detail."""
+    sizes = results.rows.groupby("dataset").size().sort_values(ascending=False, kind="stable")
+    return sorted(sizes.index[: 1 if len(sizes) == 1 else n_detailed])
 
 
 def _answers(results: Results, table: Standings) -> list[str]:
@@ -115,17 +123,17 @@ def _scores(results: Results, table: Standings) -> list[Block]:
 
 def _by_dataset(results: Results, store: Store, n_detailed: int) -> list[Block]:
     rows = results.rows
-    sizes = rows.groupby("dataset").size().sort_values(ascending=False, kind="stable")
+    n_datasets = rows["dataset"].nunique()
     blocks: list[Block] = [winners_table(results)] if len(results.contenders) else []
-    if blocks and len(sizes) > _LISTED_DATASETS:
+    if blocks and n_datasets > _LISTED_DATASETS:
         blocks = [Section("The best on each dataset", blocks, collapsed=True)]
-    for name in sorted(sizes.index[:n_detailed]):
+    for name in _detailed(results, n_detailed):
         own = dataset_blocks(rows[rows["dataset"] == name], results.scale, store)
         blocks.append(Section(name, own, collapsed=True))
-    if len(sizes) > n_detailed:
+    if n_datasets > n_detailed:
         said = (
-            f"{n_detailed} of {len(sizes)} datasets are shown in detail. The table of all results "
-            f"has the rest, and --detail {len(sizes)} shows them here."
+            f"{n_detailed} of {n_datasets} datasets are shown in detail. The table of all results "
+            f"has the rest, and --detail {n_datasets} shows them here."
         )
         blocks.append(Paragraph(said, "note"))
     return blocks

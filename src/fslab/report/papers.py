@@ -50,10 +50,7 @@ def as_published(study: Study, runs: pd.DataFrame) -> pd.DataFrame:
     cells = runs.loc[runs["tag.cell"].isin(rows), "tag.cell"]
     runs.loc[cells.index, "tag.method"] = [_method(rows[key]) for key in cells]
     runs.loc[cells.index, "tag.learner"] = [rows[key]["learner"] for key in cells]
-    # What the study sets for one dataset or learner does not make another method.
-    details = runs.filter(regex=r"^(selector\.(?!margin$)|search\.|learner\.)").columns
-    runs.loc[cells.index, details] = None
-    return runs
+    return runs.assign(published=runs.index.isin(cells.index))
 
 
 def with_gains(comparison: pd.DataFrame) -> pd.DataFrame:

@@ -21,9 +21,9 @@ _DRAWN_METHODS = 16
 
 
 def rank_blocks(table: Standings) -> list[Block]:
-    """A dataset counts once: its learners are averaged, since they are not independent."""
+    """A table counts once: its learners and variants, which are not independent, are averaged."""
     nested = table.rows[~table.rows["optimistic"]]
-    gains = nested.pivot_table("gain", "dataset", "method").round(9)
+    gains = nested.pivot_table("gain", "family", "method").round(9)
     if min(gains.shape) < _FEWEST:
         return []
     ranks = gains.rank(axis=1, ascending=False).mean().sort_values(kind="stable")
@@ -32,7 +32,7 @@ def rank_blocks(table: Standings) -> list[Block]:
     p_value = 1.0 if all_tied else friedmanchisquare(*gains.to_numpy().T).pvalue
     said = (
         f"Friedman's test finds {'a' if p_value < ALPHA else 'no'} difference among the "
-        f"{len(ranks)} methods over {len(gains)} datasets ({p_text(p_value)}). The best mean rank "
+        f"{len(ranks)} methods over {len(gains)} tables ({p_text(p_value)}). The best mean rank "
         f"is {ranks.iloc[0]:.2f}, for {ranks.index[0]}. Wilcoxon's test with Holm's correction "
         f"separates {(pairs['p (Holm)'] < ALPHA).sum()} of {count(len(pairs), 'pair')}."
     )

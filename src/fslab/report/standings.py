@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata, wilcoxon
 
-from fslab.evaluation.significance import holm, verdict
+from fslab.evaluation.significance import ALPHA, BETTER, UNDECIDED, WORSE, holm
+from fslab.evaluation.winner import optimism_of_mean
 from fslab.report.results import PLAN, Results, best_first
 
 #: Up to this many differences, the signed-rank test is exact.
@@ -25,7 +26,8 @@ class Standings:
     rows : DataFrame
         The results on these datasets of all plans that ran on every one of them.
     plans : DataFrame
-        One row a plan, best first: its run, or its means if there are several datasets.
+        One row a plan, best first: its run, or its means if there are several datasets. The
+        best has an ``optimism``, if that is known.
     others : DataFrame
         The same for the plans that lack one of the datasets, on those that they have.
     """
@@ -38,6 +40,11 @@ class Standings:
     @property
     def n_tried(self) -> int:
         return len(self.plans) + len(self.others)
+
+    @property
+    def n_tables(self) -> int:
+        """The number of datasets, with the variants of one table counted once."""
+        return self.rows["family"].nunique()
 
 
 def standings(results: Results) -> Standings:
@@ -52,11 +59,15 @@ def standings(results: Results) -> Standings:
     rest = nested[~_plans_of(nested).isin(_plans_of(compared))]
     plans = _across_datasets(pd.concat([compared, rest]))
     complete = _plans_of(plans).isin(_plans_of(compared))
-    return Standings(datasets, rows, best_first(plans[complete]), best_first(plans[~complete]))
+    ranked = best_first(plans[complete]).assign(optimism=np.nan)
+    merits = compared.pivot_table("merit", "family", PLAN)[_plans_of(ranked)]
+    if len(merits) > 1:
+        ranked.loc[ranked.index[0], "optimism"] = optimism_of_mean(merits.to_numpy())
+    return Standings(datasets, rows, ranked, best_first(plans[~complete]))
 
 
 def signed_rank(differences: pd.Series) -> float:
-    """Wilcoxon's two-sided p-value, with a dataset to each difference. Ties are left out."""
+    """Wilcoxon's two-sided p-value, with a table to each difference. Ties are left out."""
     untied = _untied(differences)
     if not len(untied):
         return 1.0
@@ -102,8 +113,12 @@ def _shared_datasets(rows: pd.DataFrame) -> list[str]:
 def _across_datasets(rows: pd.DataFrame) -> pd.DataFrame:
     groups = rows.groupby(PLAN)
     plans = groups[_AVERAGED].mean()
-    gains = groups["gain"]
-    plans["datasets"], plans["record"] = gains.size(), gains.agg(record)
-    plans["p_holm"] = holm(gains.agg(signed_rank).to_numpy())
-    plans["verdict"] = list(map(verdict, gains.agg(lean), plans["p_holm"]))
+    plans["datasets"] = groups.size()
+    plans["n_not_beating"] = groups["beats_trivial"].agg(lambda each: (each == "no").sum())
+    # Variants of one table are not independent, so the tests count their mean once.
+    gains = rows.groupby([*PLAN, "family"])["gain"].mean().groupby(PLAN)
+    plans["record"] = gains.agg(record)
+    plans["p_holm"] = holm(gains.agg(signed_rank).where(gains.size() > 1).to_numpy())
+    sides = np.where(gains.agg(lean) > 0, BETTER, WORSE)
+    plans["verdict"] = np.where(plans["p_holm"] < ALPHA, sides, UNDECIDED)
     return plans.reset_index()

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from fslab.evaluation.significance import AS_GOOD
 from fslab.report.content import Table
 from fslab.report.results import ALL_FEATURES, PLAN, Results, Scale, best_first
 from fslab.report.standings import Standings
 
 _HEADINGS = {
-    "baseline": ALL_FEATURES,
     "low": "95% from",
     "high": "to",
     "p_holm": "p (Holm)",
@@ -15,7 +15,7 @@ _HEADINGS = {
     "n_features": "of",
     "record": "won–tied–lost",
 }
-_OF_A_RUN = ["score", "baseline", "gain", "low", "high", "p_holm", "verdict", "kept", "n_features"]
+_OF_A_RUN = ["score", "baseline", "trivial", "gain", "low", "high", "verdict", "kept", "n_features"]
 _OF_A_PLAN = ["datasets", "score", "baseline", "gain", "record", "p_holm", "verdict", "share_kept"]
 
 
@@ -29,7 +29,9 @@ def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> Table:
     merits = (scale.sign * scores[~order["optimistic"]]).round(9)
     best = (merits == merits.max()).reindex_like(scores).eq(True)
     verdicts = plans.pivot(index="method", columns="learner", values="verdict").reindex_like(scores)
-    styles = verdicts.astype(object).fillna("") + best.replace({True: " best", False: ""})
+    styles = verdicts.astype(object).fillna("").replace(AS_GOOD, "") + best.replace(
+        {True: " best", False: ""}
+    )
     n_datasets = rows["dataset"].nunique()
     what = f"Mean {scale.title} over {n_datasets} datasets" if n_datasets > 1 else scale.title
     caption = (
@@ -46,14 +48,14 @@ def runs_table(rows: pd.DataFrame, scale: Scale) -> Table:
     rows = best_first(rows[rows["method"] != ALL_FEATURES]).sort_values("optimistic", kind="stable")
     rows = rows.assign(seconds=rows["select_seconds"] + rows["fit_seconds"])
     caption = (
-        "Gains are over the same learner on all features, and positive when better. Intervals "
-        "are for one run alone; p-values and verdicts allow for all plans tried on this dataset."
+        "Gains are over the same learner on all features, and positive when better. The trivial "
+        "model uses no features. Each interval and its verdict are for one run alone."
     )
     return _table(rows[[*PLAN, *_OF_A_RUN, "stability", "seconds"]], scale, caption)
 
 
 def plans_table(table: Standings, scale: Scale) -> Table:
-    caption = "Means, and Wilcoxon's test of the gains over all features across datasets."
+    caption = "Means, and Wilcoxon's test of the gains over all features across tables."
     if len(table.others):
         caption += (
             f" The last {len(table.others)} ran on other sets of datasets, so their scores cannot "
@@ -65,8 +67,14 @@ def plans_table(table: Standings, scale: Scale) -> Table:
 
 def winners_table(results: Results) -> Table:
     winners = best_first(results.contenders).drop_duplicates("dataset").sort_values("dataset")
-    columns = ["dataset", *PLAN, *(name for name in _OF_A_RUN if name not in ("low", "high"))]
-    caption = "Each dataset's best selection. Being the best of many flatters its score."
+    winners["corrected"] = winners["score"] - results.scale.sign * winners["optimism"]
+    winners["corrected_gain"] = winners["gain"] - winners["optimism"]
+    columns = ["dataset", *PLAN, "score", "baseline", "trivial", "gain", "verdict"]
+    columns += ["corrected", "corrected_gain", "kept", "n_features"]
+    caption = (
+        "Each dataset's best selection. Being the best of many flatters a score, and the datasets "
+        "that are shown in detail have it corrected for that."
+    )
     return _table(winners[columns], results.scale, caption, "winners")
 
 
@@ -78,11 +86,18 @@ def every_result(groups: list[Results]) -> pd.DataFrame:
 
 
 def _table(frame: pd.DataFrame, scale: Scale, caption: str, file: str = "") -> Table:
-    formats = dict.fromkeys(["score", "baseline"], scale.spec)
-    formats |= dict.fromkeys(["gain", "low", "high"], scale.gain_spec)
+    formats = dict.fromkeys(["score", "baseline", "trivial", "corrected"], scale.spec)
+    formats |= dict.fromkeys(["gain", "low", "high", "corrected_gain"], scale.gain_spec)
     formats |= {"p_holm": ".3f", "kept": ".1f", "stability": ".2f", "seconds": ".2f"}
     formats |= {"share_kept": ".0f", "n_features": ".0f"}
-    headings = _HEADINGS | {"score": scale.title}
+    headings = _HEADINGS | {
+        "score": scale.title,
+        "baseline": f"{scale.name}, {ALL_FEATURES}",
+        "trivial": f"trivial {scale.name}",
+        "gain": f"gain in {scale.name}",
+        "corrected": f"corrected {scale.name}",
+        "corrected_gain": "corrected gain",
+    }
     formats = {headings.get(name, name): spec for name, spec in formats.items()}
     frame = frame.rename(columns=headings).reset_index(drop=True)
-    return Table(frame, caption, formats, frame[["verdict"]], file)
+    return Table(frame, caption, formats, frame[["verdict"]].replace(AS_GOOD, ""), file)

@@ -13,16 +13,16 @@ _MEASURES = ["score", "merit", "kept"]
 
 
 def against_fixed(results: Results) -> pd.DataFrame:
-    """One row for each tuned method and sibling, averaged over learners and then datasets."""
+    """One row for each tuned method and sibling, averaged over learners and then tables."""
     runs = results.contenders
     pairs = runs[runs["tuned"]].merge(
         runs[~runs["tuned"]],
-        on=["dataset", "learner", "selector", "search"],
+        on=["dataset", "family", "learner", "selector", "search"],
         suffixes=("", "_fixed"),
     )
     rows = []
     for (tuned, fixed), own in pairs.groupby(["method", "method_fixed"]):
-        means = own.groupby("dataset")[[*_MEASURES, *(f"{x}_fixed" for x in _MEASURES)]].mean()
+        means = own.groupby("family")[[*_MEASURES, *(f"{x}_fixed" for x in _MEASURES)]].mean()
         leads = means["merit"] - means["merit_fixed"]
         rows.append(
             {"tuned": tuned, "fixed": fixed, "datasets": len(means), **means.mean()}

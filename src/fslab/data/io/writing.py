@@ -96,7 +96,7 @@ def _respelled(column: pd.Series, spell: Callable[[str], str]) -> pd.Series:
     return pd.Series(texts[codes], column.index, object)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     runs = re.match(r"[\t\r]|\s*[-=+@]", text)
     harmless = re.fullmatch(r"[-+]+|[-+][0-9.]+(?:[eE][-+]?[0-9]+)?", text)
     return "'" + text if runs and not harmless else text
@@ -117,10 +117,10 @@ def _numbers(values: np.ndarray) -> np.ndarray:
 
 
 def _write_delimited(frame: pd.DataFrame, target: Any, separator: str) -> None:
-    header = [_inert(str(name)) for name in frame.columns]
+    header = [inert(str(name)) for name in frame.columns]
     frame = frame.reset_index(drop=True).set_axis(range(len(header)), axis=1)
     for name in _text_columns(frame):
-        frame[name] = _respelled(frame[name], _inert)
+        frame[name] = _respelled(frame[name], inert)
     if len(floats := _text_columns(frame, "f")) * len(frame) > _MANY_NUMBERS:
         block = frame[floats].to_numpy(np.float64, na_value=np.nan)
         texts = _numbers(block.ravel()).reshape(block.shape)

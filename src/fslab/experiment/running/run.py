@@ -22,6 +22,7 @@ from fslab.evaluation.subsets import recovery, stability
 from fslab.evaluation.trivial import predict_constant
 from fslab.experiment.config.build import build_learner, build_selector
 from fslab.experiment.config.job import Job
+from fslab.experiment.running.predictions import predictions_table
 from fslab.kernels.threads import serial_blas, using_threads
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Scorer
@@ -124,7 +125,7 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
         {name: float(value) for name, value in metrics.items() if isfinite(value)},
         tags,
         selection,
-        selections.final.describe() | {"predictions": _predictions(table, splits, ours)},
+        selections.final.describe() | {"predictions": predictions_table(table, splits, ours)},
         model,
         _notes(job, table, selection, selections),
     )
@@ -181,21 +182,6 @@ def _selection(selections: Selections) -> dict[str, Any]:
         "folds": [each.get_feature_names_out().tolist() for each in selections.per_fold],
         "scores": {name: float(score) for name, score in scores if isfinite(score)},
     }
-
-
-def _predictions(table: Table, splits: Splits, predictions: Predictions) -> pd.DataFrame:
-    """Out-of-fold predictions. ``row`` counts the rows used, from 0; blank is unclassified."""
-    rows, (values, proba) = splits.tested, predictions.pooled()
-    sizes = [len(fold.test) for fold in splits.folds]
-    columns = {"row": rows, "fold": np.repeat(range(len(sizes)), sizes)}
-    if table.groups is not None:
-        columns["group"] = table.groups[rows]
-    for name, each in {"actual": table.y[rows], "predicted": values}.items():
-        columns[name] = pd.Categorical.from_codes(each, table.classes) if table.n_classes else each
-    shares = {
-        f"p_{name}": share.round(6) for name, share in zip(table.classes, proba.T, strict=True)
-    }
-    return pd.DataFrame(columns | shares).sort_values("row", kind="stable")
 
 
 def _notes(job: Job, table: Table, selection: dict[str, Any], selections: Selections) -> list[str]:

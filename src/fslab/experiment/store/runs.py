@@ -68,16 +68,6 @@ def as_frame(runs: Iterable[StoredRun]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def read_runs(store: Store, experiment: str) -> pd.DataFrame:
-    """`as_frame` of an experiment's runs, with the settings as text."""
-    runs = finished_runs(store, experiment)
-    texts = ({key: str(value) for key, value in run.job.flat_settings().items()} for run in runs)
-    frame = as_frame(
-        run._replace(best=text | run.best) for run, text in zip(runs, texts, strict=True)
-    )
-    return frame.assign(run=pd.Series(runs, dtype=object))
-
-
 def mark_setup(store: Store, experiment: str, setup: str) -> None:
     """Note the set-up with which a study is being run."""
     store.client.set_experiment_tag(store.experiment_id(experiment), _setup_key(), setup)
@@ -121,4 +111,5 @@ def _stored(run: Any) -> StoredRun:
         tags["cell"] = tags["cell"].partition(" log_model=false")[0]
     best = {key: text for key, text in data.params.items() if key.startswith("best.")}
     job = document.logged_job(data.tags, data.params)
+    tags.setdefault("metric", job.settings["metric"])  # 0.1.0 had no "auto" to settle
     return StoredRun(run.info.run_id, job, data.metrics, tags, best)

@@ -109,11 +109,11 @@ class Store:
 
     def read_json(self, run_id: str, name: str) -> Any:
         """One of a run's artifacts, such as ``selection.json``."""
-        return json.loads(self._read_text(run_id, name))
+        return json.loads(self.read_text(run_id, name))
 
     def read_csv(self, run_id: str, name: str) -> pd.DataFrame:
         """One of a run's tables, such as ``margin_curve.csv``."""
-        return pd.read_csv(StringIO(self._read_text(run_id, name)))
+        return pd.read_csv(StringIO(self.read_text(run_id, name)))
 
-    def _read_text(self, run_id: str, name: str) -> str:
+    def read_text(self, run_id: str, name: str) -> str:
         return mlflow.artifacts.load_text(f"{self.get_run(run_id).info.artifact_uri}/{name}")
