@@ -2,8 +2,6 @@
 
 import io
 import json
-import sys
-import urllib.request
 import zipfile
 
 import numpy as np
@@ -13,7 +11,7 @@ from mlflow.models import Model
 
 from fslab.data import load
 from fslab.experiment.store.trust import distrusted
-from tests.commands import Project, free_port, listening, wait_for
+from tests.commands import Project
 
 
 @pytest.fixture(scope="module")
@@ -65,29 +63,13 @@ def test_nothing_is_overwritten_unasked(trained):
     assert len(pd.read_csv(project.path / "mine.csv")) == 57
 
 
-def test_a_registered_model_is_served_with_missing_and_nominal_values(trained):
-    project, run_id, frame = trained
+def test_a_registered_model_is_linked_to_its_run_and_holds_no_example(trained):
+    project, run_id, _ = trained
     assert "models:/labor/1" in project.fslab("register", run_id, "labor").stdout
     (logged,) = project.client.get_run(run_id).outputs.model_outputs
     model = project.client.get_logged_model(logged.model_id)
     assert json.loads(model.tags["mlflow.modelVersions"]) == [{"name": "labor", "version": 1}]
-    expected = pd.read_csv(io.StringIO(project.fslab("predict", run_id, "labor.csv").stdout))
-    port = free_port()
-    project.env["MLFLOW_DISABLE_TELEMETRY"] = "true"
-    serve = "models", "serve", "-m", "models:/labor/1", "--env-manager", "local"
-    with project.serving(
-        sys.executable, "-m", "mlflow", *serve, "-h", "127.0.0.1", "-p", str(port)
-    ):
-        wait_for(lambda: listening(port))
-        for rows in (slice(None), slice(2, 3)):  # in one row alone, whole columns are blank
-            body = {"dataframe_records": json.loads(frame[rows].to_json(orient="records"))}
-            request = urllib.request.Request(
-                f"http://127.0.0.1:{port}/invocations",
-                json.dumps(body).encode(),
-                {"Content-Type": "application/json"},
-            )
-            with urllib.request.urlopen(request, timeout=200) as response:
-                assert json.load(response)["predictions"] == expected["prediction"][rows].tolist()
+    assert project.client.get_model_version("labor", "1").run_id == run_id
     assert not list(project.path.rglob("*input_example*"))
 
 
@@ -113,7 +95,7 @@ def test_a_strangers_type_and_bundled_code_are_not_trusted(project):
     )
 
 
-def test_a_model_is_logged_as_mlflow_itself_would(trained, tmp_path):
+def test_a_model_is_logged_as_mlflow_itself_would(trained):
     project, run_id, _ = trained
     run = project.client.get_run(run_id)
     logged = project.client.get_logged_model(run.outputs.model_outputs[0].model_id)

@@ -1,4 +1,4 @@
-"""The computing of a job, in any process. It needs neither MLflow nor the data files."""
+"""The computing of a job, in any process. It needs neither the store nor the data files."""
 
 from time import perf_counter
 from typing import NamedTuple
