@@ -2,8 +2,12 @@
 
 from typing import Any
 
+import mlflow.sklearn
 import pandas as pd
+from mlflow.exceptions import MlflowException
 from sklearn.pipeline import Pipeline
+
+from fslab.errors import InputError
 
 #: The parameter of a request that asks for the class probabilities too.
 PROBABILITIES = "probabilities"
@@ -19,6 +23,10 @@ def prediction_table(model: Pipeline, frame: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table, shares], axis=1)
 
 
+class RequestError(MlflowException, InputError):
+    """Rows that the model refuses. The server passes on the message of no other kind of error."""
+
+
 class ServedModel:
     """A Pipeline that takes parameters, which MLflow's own wrapper of one ignores."""
 
@@ -26,9 +34,12 @@ class ServedModel:
         self._model = model
 
     def predict(self, frame: pd.DataFrame, params: dict[str, Any] | None = None) -> Any:
-        if params and params.get(PROBABILITIES):
-            return prediction_table(self._model, frame)
-        return self._model.predict(frame)
+        try:
+            if params and params.get(PROBABILITIES):
+                return prediction_table(self._model, frame)
+            return self._model.predict(frame)
+        except InputError as error:
+            raise RequestError.invalid_parameter_value(str(error)) from error
 
     def get_raw_model(self) -> Pipeline:
         return self._model
@@ -36,6 +47,4 @@ class ServedModel:
 
 def _load_pyfunc(path: str) -> ServedModel:
     """The function that MLflow looks for in a model's loader module."""
-    import mlflow.sklearn
-
     return ServedModel(mlflow.sklearn.load_model(path))

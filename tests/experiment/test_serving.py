@@ -91,6 +91,7 @@ def records(frame):
     return {"dataframe_records": json.loads(frame.to_json(orient="records"))}
 
 
+@pytest.mark.filterwarnings("ignore:The default formatting of datetime")
 def test_a_classifier_is_served_with_its_reading_and_its_probabilities(shop, train):
     folder, raw = train("tier.csv", "selector=none", "learner=logistic"), pd.read_csv("tier.csv")
     model, (X, y) = mlflow.sklearn.load_model(folder), load("tier.csv", missing=[-999])
@@ -114,7 +115,9 @@ def test_a_classifier_is_served_with_its_reading_and_its_probabilities(shop, tra
         assert post(records(blank)) == model.predict(blank).tolist()
         with pytest.raises(urllib.error.HTTPError) as refusal:
             post(records(raw.assign(price="cheap")))
-        assert "'price'" in refusal.value.read().decode()
+        assert re.search(
+            r"Error: .*'price'.*'cheap'|Error: .*'cheap'.*'price'", refusal.value.read().decode()
+        )
 
 
 def test_a_regressor_is_served(shop, train):
@@ -139,7 +142,7 @@ def test_a_model_uses_its_own_code_only_where_fslab_is_not_installed(shop, train
     script = f"""
 import json, pathlib, sys
 if not {installed}:
-    sys.path[:] = [each for each in sys.path if not pathlib.Path(each, "fslab").exists()]
+    sys.path[:] = [each for each in sys.path if not pathlib.Path(each, "fslab/paths.py").exists()]
     for name in ("hydra", "optuna", "clevercsv", "openpyxl", "python_calamine", "polars"):
         sys.modules[name] = None  # these are not among the model's requirements
 import mlflow, pandas

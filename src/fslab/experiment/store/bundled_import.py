@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 if __name__ == "fslab":
-    folder = Path(__file__).parent
-    sys.path[:] = [each for each in sys.path if Path(each).absolute() != folder]
+    folder = Path(__file__).parent.resolve()
+    sys.path[:] = [each for each in sys.path if Path(each).resolve() != folder]
     sys.path.append(str(folder / "code.zip"))
     del sys.modules["fslab"]
     found = import_module("fslab")
