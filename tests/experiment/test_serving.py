@@ -143,7 +143,7 @@ def test_a_model_uses_its_own_code_only_where_fslab_is_not_installed(shop, train
 import json, pathlib, sys
 if not {installed}:
     sys.path[:] = [each for each in sys.path if not pathlib.Path(each, "fslab/paths.py").exists()]
-    for name in ("hydra", "optuna", "clevercsv", "openpyxl", "python_calamine", "polars"):
+    for name in ("hydra", "optuna", "clevercsv", "openpyxl", "python_calamine"):
         sys.modules[name] = None  # these are not among the model's requirements
 import mlflow, pandas
 rows = pandas.read_csv("tier.csv")
