@@ -11,9 +11,6 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _predictions(model: Any, frame: Any) -> Any:
-    import pandas as pd
+    from fslab.serving import prediction_table  # slow to import, so --help does without
 
-    columns = [f"p_{name}" for name in model.classes_]
-    result = pd.DataFrame(model.predict_proba(frame).round(6), frame.index, columns)
-    result.insert(0, "prediction", model.predict(frame))
-    return result
+    return prediction_table(model, frame)

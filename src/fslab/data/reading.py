@@ -13,12 +13,16 @@ from fslab.data.io.readers.formats import read_file
 from fslab.data.io.readers.values import marked_missing
 from fslab.data.io.restoring import bare, restore_labels, restore_numbers
 from fslab.data.io.sources import locate
+from fslab.data.io.summary import count, listing
 from fslab.data.schema import Schema, as_text
+from fslab.errors import require
 
 #: The options that give cells their meaning, and so hold for all new data.
 _MEANING = ("missing", "first_year", "percent")
 #: The options that say how the training file was saved. A new file may be saved in another way.
 _SAVING = ("encoding", "sheet", "header", "separator")
+#: A column of blanks is refused if it is less likely than this.
+_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -145,6 +149,33 @@ class Reading:
             .iloc[:, np.argsort(known + others)]
             .set_axis(names, axis=1)
         )
+
+    def check(self, frame: pd.DataFrame) -> list[str]:
+        """Notes on the values of a frame from ``read`` that a model must take as missing.
+
+        A column without any known value is refused. Blanks are let pass in a single row, or in so
+        few rows that training's share of blanks explains them.
+        """
+        notes, names = [], [name for name in self.columns if name in frame.columns]
+        for name, n_blank in frame[names].isna().sum().items() if len(frame) else ():
+            column, n_unseen, about = self.columns[name], 0, "is blank in every row"
+            if column.kind == NOMINAL:
+                unseen = frame[name][frame[name].array.codes >= len(column.labels)]
+                if n_unseen := len(unseen):
+                    labels = listing([repr(each[:40]) for each in unseen.unique()])
+                    about = f"has {count(n_unseen, 'value')} that training never saw: {labels}"
+            if n_blank + n_unseen == len(frame):
+                chance = 1 if len(frame) == 1 else (column.missing_share or 0) ** len(frame)
+                known = listing([repr(each) for each in column.labels])
+                require(
+                    not n_unseen and chance >= _BY_CHANCE,
+                    f"The model needs a known value in column {name!r}, which {about}."
+                    + (f" Training saw {known}." if n_unseen else ""),
+                )
+            elif not n_unseen:
+                continue
+            notes.append(f"Column {name!r} {about}. Such values count as missing.")
+        return notes
 
     def _name(self, name: Any) -> Any:
         """A column's name as fslab's readers give it, if that is one of the reading's."""

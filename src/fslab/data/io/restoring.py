@@ -66,7 +66,8 @@ def restore_labels(cells: pd.Series, column: Column, options: Options) -> pd.Cat
     # Where training had one such label as NA and no missing value, the two are the same thing.
     lost = [] if column.missing_share is None else sorted(_LOST_LABELS & set(column.labels))
     blank = lost[0] if len(lost) == 1 and not column.missing_share else None
-    if lost and not blank and not isinstance(cells.dtype, pd.CategoricalDtype) and cells.hasnans:
+    intact = isinstance(cells.dtype, pd.CategoricalDtype) or (lost and cells.isin(lost).any())
+    if lost and not blank and not intact and cells.hasnans:
         raise refuse("NaN", [*map(repr, lost), "a missing value"])
     try:
         codes, values = pd.factorize(cells)
