@@ -18,11 +18,30 @@ FRAME = pd.DataFrame(
 )
 
 
-@pytest.mark.parametrize("suffix", ["csv", "tsv", "csv.gz", "arff", "arff.xz", "parquet", "xlsx"])
+@pytest.mark.parametrize(
+    "suffix", ["csv", "tsv", "csv.gz", "arff", "arff.xz", "arff.zip", "parquet", "xlsx"]
+)
 def test_every_format_reads_back(tmp_path, suffix):
     write_table(FRAME, path := tmp_path / f"t.{suffix}")
     assert_frame_equal(read_table(path), FRAME, check_categorical=False, check_exact=True)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_arff_spells_times_and_infinity_as_weka_reads_them(tmp_path):
+    times = pd.to_datetime(["2024-01-02 03:04:05.123456", None])
+    write_table(pd.DataFrame({"t": times, "x": [np.inf, -np.inf]}), path := tmp_path / "t.arff")
+    assert path.read_text().splitlines()[1:] == [
+        "@attribute t date \"yyyy-MM-dd'T'HH:mm:ss.SSS\"",
+        "@attribute x numeric",
+        "@data",
+        "2024-01-02T03:04:05.123,Infinity",
+        "?,-Infinity",
+    ]
+
+
+def test_lines_end_in_one_line_feed_on_any_system(monkeypatch):
+    monkeypatch.setattr("os.linesep", "\r\n")  # a text stream on Windows adds its own return
+    assert csv_text(pd.DataFrame({"x": [1]})) == "x\n1\n"
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path, capsys):

@@ -17,7 +17,7 @@ from fslab.data import read_dataset, write_table
 from fslab.data.io.readers import delimited
 from fslab.errors import InputError
 from fslab.experiment.running.packing import _packed
-from fslab.learners import C45, Encoded, NaiveBayes
+from fslab.learners import C45, NaiveBayes
 from fslab.selection import KeepAll, RankSelector
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
@@ -140,9 +140,9 @@ def test_every_row_gets_a_prediction_even_a_blank_one(train, monkeypatch, large_
 
 
 def test_a_regressor_writes_only_its_prediction(train):
-    model = train("gaps.csv", target="noise", learner=Encoded(Ridge()))
-    table = model.table(CASES / "gaps.csv")
-    assert list(table) == ["noise", "prediction"]
+    model = train("eu.tsv", target="noise", drop="y", learner=Ridge())
+    table = model.table(CASES / "eu.tsv")
+    assert list(table) == ["noise", "y", "prediction"]
     np.testing.assert_allclose(table["prediction"], model.expected)
 
 
