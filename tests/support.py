@@ -14,7 +14,8 @@ from fslab.data.folds import partitions
 from fslab.data.io.sources import builtin_index
 from fslab.data.subsets import Subsets
 from fslab.kernels.threads import parallel_map
-from fslab.learners.base import Learner
+from fslab.learners.base import BaseLearner
+from fslab.learners.prediction import Prediction
 
 #: The built-in tables of classes.
 NAMES = builtin_index().query("classes > 0")["name"].sort_values().tolist()
@@ -80,13 +81,29 @@ def random_frame(seed, n_rows=80, n_columns=6, n_classes=3, missing=0.08):
     return pd.DataFrame(columns), pd.Series(np.array(list("abcdefghij"))[y], name="class")
 
 
-def assert_fast_path_is_exact(learner, seed):
-    """The learner's own subset predictor gives the labels of one plain fit a subset."""
-    table = Table.encode(*random_frame(seed, n_classes=2 + seed % 3))
-    train, test = next(partitions(table, table.rows, 3, seed))[0]
+def random_numbers(seed, n_rows=80, n_columns=6, missing=0.08):
+    """The columns of ``random_frame``, with a numeric target that follows its classes."""
+    X, y = random_frame(seed, n_rows, n_columns, 5, missing)
+    return X, pd.factorize(y, sort=True)[0] + np.random.default_rng(seed).normal(size=n_rows)
+
+
+def assert_predicts_as_refits(learner, table, fold, subsets, tolerance=0):
+    """The learner's own subset predictor gives what one plain fit a subset gives."""
+    for with_proba in {False, table.n_classes > 0}:
+        shape = subsets.size, len(fold[1])
+        fast, plain = (Prediction.blank(table, *shape, with_proba=with_proba) for _ in range(2))
+        learner.subset_predictor(table, *fold)(subsets, fast)
+        BaseLearner.subset_predictor(learner, table, *fold)(subsets, plain)
+        for ours, expected in zip(fast, plain, strict=True):
+            np.testing.assert_allclose(ours, expected, rtol=0, atol=tolerance)
+
+
+def assert_fast_path_is_exact(learner, seed, table=None, tolerance=0):
+    """The same on a random fold, for scattered subsets and for a step of a greedy search."""
+    table = table or Table.encode(*random_frame(seed, n_classes=2 + seed % 3))
+    fold = next(partitions(table, table.rows, 3, seed))[0]
     masks = np.random.default_rng(seed).random((12, len(table.columns))) < 0.5
     masks = masks[masks.any(axis=1)]
     base = masks[masks.sum(axis=1).argmax()]
     for subsets in (Subsets.of(masks), Subsets.around(base, table.columns)):
-        plain = Learner.subset_predictor(learner, table, train, test)(subsets)
-        np.testing.assert_array_equal(learner.subset_predictor(table, train, test)(subsets), plain)
+        assert_predicts_as_refits(learner, table, fold, subsets, tolerance)

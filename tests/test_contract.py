@@ -11,7 +11,7 @@ import pytest
 import scipy.sparse
 import skops.io
 from sklearn.base import clone, is_classifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -31,8 +31,10 @@ QUICK_WRAPPER = Wrapper(NaiveBayes(), cv=3, max_repeats=1)
 #: Arguments for the estimators that need some, or whose defaults are slow.
 ARGUMENTS = {
     "Encoded": [{"estimator": LogisticRegression()}],
+    "EncodedRegressor": [{"estimator": Ridge()}],
     "MinimumCost": [{"learner": NaiveBayes()}],
     "RandomForest": [{"n_estimators": 10}],
+    "RandomForestRegressor": [{"n_estimators": 10}],
     "RankSelector": [{"method": name} for name in score_names()],
     "SubsetSelector": [
         {"evaluator": each, "search": Forward()}

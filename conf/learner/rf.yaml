@@ -5,3 +5,7 @@ random_state: ${seed}
 max_features: sqrt
 max_depth: null
 min_samples_leaf: 1
+regression:
+  _target_: fslab.learners.RandomForestRegressor
+  max_features: 0.5
+  min_draws_leaf: 4

@@ -5,3 +5,8 @@ estimator:
   _target_: sklearn.svm.SVC
   C: 1.0
   kernel: rbf
+regression:
+  _target_: fslab.learners.EncodedRegressor  # standardises the target too
+  estimator:
+    _target_: sklearn.svm.SVR
+    epsilon: 0.1

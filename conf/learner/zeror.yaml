@@ -1,2 +1,4 @@
-# The majority class.
+# The majority class, or the mean.
 _target_: fslab.learners.ZeroR
+regression:
+  _target_: fslab.learners.ZeroRRegressor

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestRegressor as TheirRegressor
 
 from fslab.data.table import Table
 from fslab.errors import InputError
-from fslab.learners.forest import RandomForest
-from tests.support import accuracy_lead, random_frame
+from fslab.learners import RandomForest, RandomForestRegressor
+from tests.support import accuracy_lead, random_frame, random_numbers
 
 
 def test_is_as_accurate_as_weka():
@@ -35,3 +36,15 @@ def test_threads_do_not_change_probabilities():
 def test_bad_settings_are_refused(setting):
     with pytest.raises(InputError, match=setting):
         RandomForest(**{setting: -1}).fit(*random_frame(0))
+
+
+def test_the_regressor_is_scikit_learns_forest():
+    X, y = random_numbers(0)
+    X, y = X.select_dtypes("number").to_numpy(np.float32)[np.argsort(y)], np.sort(y)
+    y = (y - y.min()) / np.ptp(y)
+    settings = {"max_features": 0.5, "min_weight_fraction_leaf": 3.5 / len(y), "random_state": 1}
+    theirs = TheirRegressor(30, oob_score=True, **settings).fit(X, y)
+    ours, table = RandomForestRegressor(30), Table.encode(X, y)
+    np.testing.assert_allclose(ours.fit(X, y).predict(X), theirs.predict(X))
+    left_out = ours.out_of_bag(table, table.rows, table.columns)
+    np.testing.assert_allclose(left_out.values, theirs.oob_prediction_)

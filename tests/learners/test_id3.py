@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from fslab.data import Table, load
-from fslab.learners.base import UNCLASSIFIED
+from fslab.learners.prediction import UNCLASSIFIED
 from fslab.learners.trees.id3 import ID3
 from tests.support import agreement
 

@@ -2,10 +2,14 @@ import logging
 
 import numpy as np
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 
-from fslab.learners import KNN, knn
-from tests.support import agreement, assert_fast_path_is_exact, random_frame
+from fslab.data import Table
+from fslab.learners import KNN, KNNRegressor
+from fslab.learners.knn import estimator as knn
+from tests.support import agreement, assert_fast_path_is_exact, random_frame, random_numbers
 
 
 def test_agrees_with_weka():
@@ -50,3 +54,19 @@ def test_screening_gives_the_votes_of_a_full_scan(kind, k, monkeypatch):
     screened = fitted.predict_proba(X[5000:])
     monkeypatch.setattr(knn, "screening_pays", lambda *_: False)
     np.testing.assert_array_equal(screened, fitted.predict_proba(X[5000:]))
+
+
+@pytest.mark.parametrize("n_train", [300, 5000])  # the larger is screened
+@pytest.mark.parametrize("k", [1, 10])
+def test_the_regressor_is_scikit_learns_on_scaled_columns(k, n_train):
+    rng = np.random.default_rng(0)
+    X, new = (rng.normal(size=(n, 4)) * [1, 10, 100, 1e-3] for n in (n_train, 100))
+    y = rng.normal(size=n_train)
+    theirs = make_pipeline(MinMaxScaler(clip=True), KNeighborsRegressor(k)).fit(X, y)
+    np.testing.assert_allclose(KNNRegressor(k).fit(X, y).predict(new), theirs.predict(new))
+
+
+@pytest.mark.parametrize("learner", [KNNRegressor(), KNNRegressor(1, max_rows=20)], ids=repr)
+def test_the_regressors_fast_path_is_exact(learner):
+    for seed in range(10):
+        assert_fast_path_is_exact(learner, seed, Table.encode(*random_numbers(seed)))

@@ -2,16 +2,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import norm
+from sklearn.base import clone
 
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.errors import InputError
 from fslab.learners import NaiveBayes
-from fslab.learners.base import Learner
 from fslab.learners.naive_bayes import estimator
 from fslab.learners.naive_bayes.posteriors import LOG_FLOOR, log_normal_masses
 from fslab.selection.ranking import RankSelector
-from tests.support import agreement, assert_fast_path_is_exact, random_frame
+from fslab.selection.scores import score_names
+from tests.support import (
+    agreement,
+    assert_fast_path_is_exact,
+    assert_predicts_as_refits,
+    random_frame,
+)
 
 
 def test_agrees_with_weka():
@@ -36,10 +42,20 @@ def test_fast_path_is_exact(seed, weights):
 def test_fast_path_is_exact_in_blocks_with_few_columns_kept(monkeypatch):
     monkeypatch.setattr(estimator, "MAX_KEPT", 20_000)
     table = Table.encode(*random_frame(0, n_rows=3000))
-    fold = table, table.rows[:500], table.rows[500:]
+    fold = table.rows[:500], table.rows[500:]
     subsets = Subsets.around(table.columns % 2 == 0, table.columns)
-    plain = Learner.subset_predictor(NaiveBayes(), *fold)(subsets)
-    np.testing.assert_array_equal(NaiveBayes().subset_predictor(*fold)(subsets), plain)
+    assert_predicts_as_refits(NaiveBayes(), table, fold, subsets)
+
+
+@pytest.mark.parametrize("score", score_names())
+def test_learned_weights_come_from_the_given_columns_alone(score):
+    table, learner = Table.encode(*random_frame(1)), NaiveBayes(RankSelector(score))
+    columns = table.columns[[0, 2, 4]]
+    part = table.select(columns)
+    inside = clone(learner).fit_table(table, table.rows, columns).predict_table(table, table.rows)
+    alone = clone(learner).fit_table(part, part.rows, part.columns).predict_table(part, part.rows)
+    np.testing.assert_array_equal(inside.proba, alone.proba)
+    assert_fast_path_is_exact(learner, 1)
 
 
 def test_a_feature_weight_counts_copies_of_the_column():

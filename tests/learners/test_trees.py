@@ -12,12 +12,16 @@ from fslab.data import Table, load
 from fslab.data.folds import partitions
 from fslab.data.subsets import Subsets
 from fslab.errors import InputError
-from fslab.learners.base import Learner
 from fslab.learners.trees.c45 import C45
 from fslab.learners.trees.id3 import ID3
 from fslab.learners.trees.part import PART
 from fslab.learners.trees.workspace import Training
-from tests.support import assert_fast_path_is_exact, random_frame, table_of
+from tests.support import (
+    assert_fast_path_is_exact,
+    assert_predicts_as_refits,
+    random_frame,
+    table_of,
+)
 
 every_learner = pytest.mark.parametrize("learner", [C45(), PART(), ID3()], ids=repr)
 both_pruners = pytest.mark.parametrize("learner", [C45(), PART()], ids=repr)
@@ -39,8 +43,7 @@ def test_fast_path_is_exact_on_a_step_of_a_search(learner, name):
     table = table_of(name)
     train, test = next(partitions(table, table.rows, 5, 1))[0]
     subsets = Subsets.around(table.columns % 4 == 0, table.columns)
-    plain = Learner.subset_predictor(learner, table, train, test)(subsets)
-    np.testing.assert_array_equal(learner.subset_predictor(table, train, test)(subsets), plain)
+    assert_predicts_as_refits(learner, table, (train, test), subsets)
 
 
 @every_learner

@@ -31,11 +31,19 @@ class DenseEncoding(NamedTuple):
 
     @classmethod
     def fit(
-        cls, table: Table, rows: np.ndarray, columns: np.ndarray, *, impute: bool, scale: bool
+        cls,
+        table: Table,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        *,
+        impute: bool,
+        scale: bool,
+        center_indicators: bool = False,
     ) -> "DenseEncoding":
-        """With ``scale``, numeric columns are standardised; indicators stay 0 or 1."""
+        """With ``scale``, numeric columns are standardised. Rows count by their weights."""
+        weights = table.weights[rows]
         nominal = {
-            j: _indicators(table.values[j, rows], table.n_levels[j])
+            j: _indicators(table.values[j, rows], weights, table.n_levels[j])
             for j in columns[table.n_levels[columns] > 0].tolist()
         }
         widths = [len(nominal[j][0]) if j in nominal else 1 for j in columns.tolist()]
@@ -44,14 +52,19 @@ class DenseEncoding(NamedTuple):
         level, fill = np.full(len(source), -1, INDEX), np.zeros(len(source))
         center, spread = np.zeros(len(source)), np.ones(len(source))
         if nominal:
-            level[~numeric], fill[~numeric] = map(
+            level[~numeric], fill[~numeric], means = map(
                 np.concatenate, zip(*nominal.values(), strict=True)
             )
+            center[~numeric] = means * center_indicators
         if impute or scale:
-            fill[numeric], deviation = _moments(table.values, rows, source[numeric])
+            fill[numeric], deviation = _moments(table.values, rows, weights, source[numeric])
         if scale:
             center[numeric], spread[numeric] = fill[numeric], np.where(deviation > 0, deviation, 1)
         return cls(source, level, fill if impute else fill * np.nan, center, spread)
+
+    def take(self, chosen: np.ndarray) -> "DenseEncoding":
+        """The encoding of some of the matrix's columns."""
+        return self._make(field[chosen] for field in self)
 
     def transform(self, table: Table, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """The matrix, of shape (rows, encoded columns)."""
@@ -70,31 +83,33 @@ class DenseEncoding(NamedTuple):
         return vstack([csr_array(self.transform(table, block)) for block in blocks], format="csr")
 
 
-def _indicators(codes: np.ndarray, n_levels: int) -> tuple[np.ndarray, np.ndarray]:
-    """The codes that get an indicator, and which of them is the mode."""
-    counts = np.bincount(codes[~np.isnan(codes)].astype(INDEX), minlength=n_levels)
+def _indicators(codes: np.ndarray, weights: np.ndarray, n_levels: int) -> tuple[np.ndarray, ...]:
+    """The codes that get an indicator, which of them is the mode, and their means once imputed."""
+    known = ~np.isnan(codes)
+    counts = np.bincount(codes[known].astype(INDEX), weights[known], n_levels).astype(float)
     commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
+    counts[commonest[0]] += weights[~known].sum()
     levels = np.sort(commonest) if n_levels > 2 else np.array([n_levels - 1])
-    return levels, levels == commonest[0]
+    return levels, levels == commonest[0], counts[levels] / counts.sum()
 
 
 @kernel
 def _moments(
-    values: np.ndarray, rows: np.ndarray, columns: np.ndarray
+    values: np.ndarray, rows: np.ndarray, weights: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The means of the known values, and the deviations once those means fill the gaps."""
-    means, deviations = np.zeros(len(columns)), np.zeros(len(columns))
+    means, deviations, all_weight = np.zeros(len(columns)), np.zeros(len(columns)), weights.sum()
     for at, j in enumerate(columns):
-        origin, count, total, squares = np.nan, 0, 0.0, 0.0
-        for row in rows:
+        origin, known, total, squares = np.nan, 0.0, 0.0, 0.0
+        for i, row in enumerate(rows):
             if not np.isnan(values[j, row]):
-                origin = values[j, row] if count == 0 else origin  # so a constant stays exact
-                count += 1
-                total += values[j, row] - origin
-                squares += (values[j, row] - origin) ** 2
-        if count:
-            means[at] = origin + total / count
-            deviations[at] = np.sqrt(max(squares - total * total / count, 0.0) / len(rows))
+                origin = values[j, row] if known == 0 else origin  # so a constant stays exact
+                known += weights[i]
+                total += weights[i] * (values[j, row] - origin)
+                squares += weights[i] * (values[j, row] - origin) ** 2
+        if known:
+            means[at] = origin + total / known
+            deviations[at] = np.sqrt(max(squares - total * total / known, 0.0) / all_weight)
     return means, deviations
 
 

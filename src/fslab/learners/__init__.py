@@ -1,23 +1,29 @@
-"""Classifiers that take nominal columns and missing values as they are."""
+"""Classifiers and regressors that take nominal columns and missing values as they are."""
 
 from fslab.data.stored import publish
 from fslab.learners.bftree.estimator import BFTree
-from fslab.learners.encoded import Encoded, EncodedModel
-from fslab.learners.forest import Forest, RandomForest
-from fslab.learners.knn import KNN, Memory, Neighbourhood
+from fslab.learners.boosters import Categories
+from fslab.learners.encoded import Encoded, EncodedRegressor
+from fslab.learners.forest.bagging import Forest
+from fslab.learners.forest.estimator import RandomForest, RandomForestRegressor
+from fslab.learners.knn.distances import Neighbourhood
+from fslab.learners.knn.estimator import KNN, KNNRegressor, Memory
+from fslab.learners.logistic import logistic_regression
 from fslab.learners.minimum_cost import MinimumCost
 from fslab.learners.mlp.backpropagation import Network
 from fslab.learners.mlp.estimator import MLP, Perceptron
 from fslab.learners.naive_bayes.estimator import NaiveBayes
 from fslab.learners.naive_bayes.fitting import Likelihoods
 from fslab.learners.oner import OneR, OneRule
+from fslab.learners.outside import EncodedModel
+from fslab.learners.ridge.estimator import LinearModel, Ridge
 from fslab.learners.ripper.estimator import RIPPER
 from fslab.learners.ripper.rule_list import RuleList
 from fslab.learners.trees.c45 import C45
 from fslab.learners.trees.id3 import ID3, BinnedTree
 from fslab.learners.trees.part import PART, DecisionList
 from fslab.learners.trees.tree import Tree
-from fslab.learners.zeror import ZeroR
+from fslab.learners.zeror import ZeroR, ZeroRRegressor
 
 __all__ = [
     "C45",
@@ -28,21 +34,29 @@ __all__ = [
     "RIPPER",
     "BFTree",
     "Encoded",
+    "EncodedRegressor",
+    "KNNRegressor",
     "MinimumCost",
     "NaiveBayes",
     "OneR",
     "RandomForest",
+    "RandomForestRegressor",
+    "Ridge",
     "ZeroR",
+    "ZeroRRegressor",
+    "logistic_regression",
 ]
 
 # The records of fitted state, which a stored model names as it does the estimators.
 publish(
     __name__,
     BinnedTree,
+    Categories,
     DecisionList,
     EncodedModel,
     Forest,
     Likelihoods,
+    LinearModel,
     Memory,
     Neighbourhood,
     Network,

@@ -1,9 +1,8 @@
 """What all learners share: a scikit-learn estimator outside, a fit on a table inside."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from copy import copy
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -13,22 +12,9 @@ from fslab.data.estimator import TableEstimator
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.data.target import CLASSIFICATION, REGRESSION, require_labels
-from fslab.errors import TaskError, require
-from fslab.kernels.jit import kernel
+from fslab.errors import InputError, TaskError, require
 from fslab.kernels.threads import using_threads
-
-#: The label of a row whose probabilities are all zero. Evaluation counts it as wrong.
-UNCLASSIFIED = -1
-
-#: Maps a batch of non-empty subsets to class codes or numbers, of shape (subsets, test rows).
-SubsetPredictor = Callable[[Subsets], np.ndarray]
-
-
-class Prediction(NamedTuple):
-    """Class codes or numbers, and probabilities with a column for each declared class, if any."""
-
-    values: np.ndarray
-    proba: np.ndarray
+from fslab.learners.prediction import UNCLASSIFIED, Prediction, SubsetPredictor, decide
 
 
 class BaseLearner(TableEstimator, ABC):
@@ -37,6 +23,8 @@ class BaseLearner(TableEstimator, ABC):
     task: ClassVar[str]
     #: The ``learner=`` to suggest for a target of the other kind.
     nearest: ClassVar[str] = "linear"
+    #: Whether ``_learn`` reads the table's row weights. If not, unequal ones are refused.
+    uses_weights: ClassVar[bool] = False
 
     model_: Any
 
@@ -52,17 +40,36 @@ class BaseLearner(TableEstimator, ABC):
     def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
         """Predict rows of a table that has the layout of the fitted one."""
 
+    @property
+    def _name(self) -> str:
+        """What messages call the learner."""
+        return type(self).__name__
+
     def require_task(self, task: str) -> None:
         """Raise ``TaskError`` unless the learner predicts this kind of target."""
         if task != self.task:
             raise TaskError(
-                f"{type(self).__name__} is for {self.task}, but the task is {task}. The nearest "
-                f"learner for that is {self.nearest}."
+                f"{self._name} is for {self.task}, but the task is {task}. The nearest learner "
+                f"for that is {self.nearest}."
+            )
+
+    def require_table(self, table: Table, rows: np.ndarray) -> None:
+        """Refuse a target or row weights that the learner cannot use."""
+        self.require_task(table.target.task)
+        if not self.uses_weights:
+            self._refuse_weights(table.weights[rows], self._name)
+
+    @staticmethod
+    def _refuse_weights(weights: np.ndarray, name: str) -> None:
+        if (weights != weights[:1]).any():
+            raise InputError(
+                f"{name} cannot use sample_weight. Leave the weights out, or use a learner "
+                "that takes them, such as a random forest or a linear model."
             )
 
     def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Self:
         """Learn from some rows and columns of an encoded table. Earlier columns win ties."""
-        self.require_task(table.target.task)
+        self.require_table(table, rows)
         self._adopt(table)
         self._learn_target(table, rows)
         with using_threads(getattr(self, "n_jobs", None)):
@@ -78,16 +85,17 @@ class BaseLearner(TableEstimator, ABC):
     ) -> SubsetPredictor:
         """A function that predicts the test rows from each subset of a batch, for wrappers.
 
-        This one fits once a subset. An override may share work between subsets, but must return
-        exactly the same labels, and must be safe to call from several threads.
+        This one fits once a subset. An override may share work between subsets, but must give the
+        same predictions, and must be safe to call from several threads.
         """
 
-        def predict(subsets: Subsets) -> np.ndarray:
-            labels = np.empty((subsets.size, len(test)), table.y.dtype)
+        def predict(subsets: Subsets, out: Prediction) -> None:
             for i in range(subsets.size):
                 fitted = copy(self).fit_table(table, train, columns_of(subsets, i))
-                labels[i] = fitted.label_table(table, test)
-            return labels
+                if out.proba.size:
+                    out.put(i, fitted.predict_table(table, test))
+                else:
+                    out.values[i] = fitted.label_table(table, test)
 
         return predict
 
@@ -140,7 +148,14 @@ class Learner(ClassifierMixin, BaseLearner):
         else:
             with using_threads(getattr(self, "n_jobs", None)):
                 votes = self._votes(table, rows)
-        return Prediction(_decide(votes, self.class_weights_), votes)
+        return self._decide(votes)
+
+    def _decide(self, votes: np.ndarray) -> Prediction:
+        """The votes become the probabilities, in place."""
+        votes[:, self.class_weights_ == 0] = 0.0
+        labels = np.empty(len(votes), INDEX)
+        decide(votes, labels, votes)
+        return Prediction(labels, votes)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -164,7 +179,9 @@ class Learner(ClassifierMixin, BaseLearner):
 
 
 class WeightedLearner(Learner):
-    """A learner that reads the table's row weights."""
+    """A classifier that reads the table's row weights."""
+
+    uses_weights = True
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a frame or array. A row of weight 2 counts as much as two rows."""
@@ -190,13 +207,16 @@ class Regressor(RegressorMixin, BaseLearner):
     def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """Return the number that is predicted for each row."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         """Learn from a frame or array, which may have nominal columns and missing values."""
+        return self._fit(X, y, None)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
         table = Table.encode(X, y, sample_weight, task=REGRESSION)
         return self.fit_table(table, table.rows[table.weights > 0], table.columns)
 
     def _learn_target(self, table: Table, rows: np.ndarray) -> None:
-        self.mean_ = float(np.average(table.y[rows], weights=table.weights[rows]))
+        self.mean_ = mean_target(table, rows)
 
     def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
         with using_threads(getattr(self, "n_jobs", None)):
@@ -210,27 +230,16 @@ class Regressor(RegressorMixin, BaseLearner):
         return self.label_table(table, table.rows)
 
 
-@kernel
-def most_voted(votes: np.ndarray) -> int:
-    """The first class with the most votes, or ``UNCLASSIFIED`` if there are none."""
-    winner, most = UNCLASSIFIED, 0.0
-    for c in range(len(votes)):
-        if votes[c] > most:
-            winner, most = c, votes[c]
-    return winner
+class WeightedRegressor(Regressor):
+    """A regressor that reads the table's row weights."""
+
+    uses_weights = True
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a frame or array. A row of weight 2 counts as much as two rows."""
+        return self._fit(X, y, sample_weight)
 
 
-@kernel
-def _decide(votes: np.ndarray, class_weights: np.ndarray) -> np.ndarray:
-    """Each row's label. The votes become probabilities, in place."""
-    labels = np.empty(len(votes), INDEX)
-    for i in range(len(votes)):
-        total = 0.0
-        for c in range(len(class_weights)):
-            if class_weights[c] == 0:
-                votes[i, c] = 0.0
-            total += votes[i, c]
-        labels[i] = most_voted(votes[i])
-        for c in range(len(class_weights)):
-            votes[i, c] = votes[i, c] / total if total > 0 else 0.0
-    return labels
+def mean_target(table: Table, rows: np.ndarray) -> float:
+    """The weighted mean of the rows' numeric targets."""
+    return float(np.average(table.y[rows], weights=table.weights[rows]))

@@ -1,33 +1,97 @@
-"""Any scikit-learn classifier as a learner on nominal columns and missing values."""
+"""Any scikit-learn classifier or regressor as a learner on nominal columns and missing values."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
 from fslab.errors import InputError, require_count
-from fslab.kernels.threads import parallel_map
-from fslab.learners.base import Learner, Prediction
-
-#: Rows are predicted in blocks of one size, so that no digit depends on the number of threads.
-_BLOCK_ROWS = 2**14
-
-
-class EncodedModel(NamedTuple):
-    columns: np.ndarray
-    encoding: DenseEncoding | None
-    estimator: Any
-    sparse: bool = False
+from fslab.learners.base import BaseLearner, WeightedLearner, WeightedRegressor
+from fslab.learners.boosters import Categories, apply_defaults, library_of, takes_categories
+from fslab.learners.outside import EncodedModel, parts_of, translate_class_weights
+from fslab.learners.prediction import Prediction
 
 
-class Encoded(Learner):
+class _Adapter(BaseLearner):
+    """Gives an outside estimator the table in a form that it takes, for either task."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        scale: bool = True,
+        raw: bool = False,
+        native: bool = False,
+        max_rows: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.scale = scale
+        self.raw = raw
+        self.native = native
+        self.max_rows = max_rows
+
+    @abstractmethod
+    def _targets(self, estimator: Any, table: Table, rows: np.ndarray) -> np.ndarray:
+        """What the estimator is to learn. It is an unfitted copy, which may be adjusted to that."""
+
+    @property
+    def _name(self) -> str:
+        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        return type(last).__name__
+
+    def _check_params(self) -> None:
+        kind = get_tags(self).estimator_type
+        if get_tags(self.estimator).estimator_type != kind:
+            raise InputError(f"{self._name} is not a {kind}.")
+        require_count("max_rows", self.max_rows, optional=True)
+
+    def require_table(self, table: Table, rows: np.ndarray) -> None:
+        super().require_table(table, rows)
+        if not has_fit_parameter(self.estimator, "sample_weight"):
+            self._refuse_weights(table.weights[rows], type(self.estimator).__name__)
+
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
+        estimator = clone(self.estimator)
+        boosters = [each for each in parts_of(estimator) if library_of(each)]
+        if not np.ptp(table.y[rows]) or (boosters and _all_constant(table, rows, columns)):
+            return None
+        for booster in boosters:
+            apply_defaults(booster)
+        strata = table.target.strata(rows)
+        size = max(self.max_rows or len(rows), strata[rows].max() + 1)
+        rows = sample_rows(strata, rows, size, 1, f"for {self._name}")
+        model, weights = self._unfitted(estimator, table, rows, columns), table.weights[rows]
+        weighted = (weights != 1).any() and has_fit_parameter(estimator, "sample_weight")
+        y = self._targets(estimator, table, rows)
+        model.fit(table, rows, y, **({"sample_weight": weights} if weighted else {}))
+        return model
+
+    def _unfitted(
+        self, estimator: Any, table: Table, rows: np.ndarray, columns: np.ndarray
+    ) -> EncodedModel:
+        if self.raw:
+            return EncodedModel(columns, None, estimator)
+        if self.native and takes_categories(estimator):
+            categories = Categories.fit(estimator, table, rows, columns)
+            return EncodedModel(columns, None, estimator, categories=categories)
+        accepts = get_tags(estimator).input_tags
+        encoding = DenseEncoding.fit(table, rows, columns, impute=True, scale=self.scale)
+        sparse = encoding.mostly_zeros and accepts.sparse
+        # A sparse matrix can hold no gaps, so it is kept only if there are none to learn from.
+        if self.native and accepts.allow_nan and (not sparse or _has_gaps(table, rows, columns)):
+            encoding, sparse = encoding._replace(fill=encoding.fill * np.nan), False
+        return EncodedModel(columns, encoding, estimator, sparse)
+
+
+class Encoded(_Adapter, WeightedLearner):
     """A scikit-learn classifier behind one-hot encoding, imputing and scaling.
 
     All three are learned from the training rows. Without ``predict_proba``, probabilities are
@@ -40,44 +104,39 @@ class Encoded(Learner):
         Standardise numeric columns.
     raw : bool, default=False
         Hand over the frame as it is, to an estimator that does its own preprocessing.
+    native : bool, default=False
+        Leave missing values to an estimator that takes them, and give LightGBM, XGBoost, CatBoost
+        and scikit-learn's histogram boosting nominal columns as categories, with nothing scaled.
     max_rows : int, optional
         Learn from a stratified sample of this size, if the estimator is quadratic in rows.
+
+    Attributes
+    ----------
+    model_ : EncodedModel
+        Its ``estimator`` is the fitted copy.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> from fslab.learners import Encoded
+    >>> Encoded(SVC()).fit([["red"], ["red"], ["blue"], ["blue"]], [1, 1, 0, 0]).predict([["red"]])
+    array([1])
     """
 
-    def __init__(
-        self, estimator: Any, *, scale: bool = True, raw: bool = False, max_rows: int | None = None
-    ) -> None:
-        self.estimator = estimator
-        self.scale = scale
-        self.raw = raw
-        self.max_rows = max_rows
-
-    def _check_params(self) -> None:
-        if not is_classifier(self.estimator):
-            raise InputError(f"{self.estimator!r} is not a classifier.")
-        require_count("max_rows", self.max_rows, optional=True)
-
-    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
-        if np.count_nonzero(self.class_weights_) < 2:
-            return None
-        purpose = f"for {type(self.estimator).__name__}"
-        rows = sample_rows(
-            table.y, rows, max(self.max_rows or len(rows), table.n_classes), 1, purpose
-        )
-        encoding = None
-        if not self.raw:
-            encoding = DenseEncoding.fit(table, rows, columns, impute=True, scale=self.scale)
-        sparse = (
-            bool(encoding and encoding.mostly_zeros) and get_tags(self.estimator).input_tags.sparse
-        )
-        model = EncodedModel(columns, encoding, clone(self.estimator), sparse)
-        model.estimator.fit(_features(model, table, rows), table.classes[table.y[rows]])
-        return model
+    def _targets(self, estimator: Any, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The labels; or their ranks if they are fractions, or for boosters, which are choosy."""
+        labels, parts = self.classes_, parts_of(estimator)
+        if any(map(library_of, parts)) or (labels.dtype.kind == "f" and (labels % 1).any()):
+            labels = np.arange(len(labels))
+        for part in parts:
+            translate_class_weights(part, self.classes_, labels)
+        rank = np.zeros(table.n_classes, INDEX)
+        rank[self._seen_classes()] = range(len(labels))
+        return labels[rank[table.y[rows]]]
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        shares = self._in_blocks(self._shares, table, rows)
         votes = np.zeros((len(rows), table.n_classes))
-        votes[:, self._seen_classes()] = shares
+        votes[:, self._seen_classes()] = self.model_.apply(self._shares, table, rows)
         return votes
 
     def _shares(self, features: Any) -> np.ndarray:
@@ -89,38 +148,75 @@ class Encoded(Learner):
             return softmax(np.c_[0 * margins, margins] if margins.ndim == 1 else margins, axis=1)
         return estimator.predict(features)[:, None] == estimator.classes_
 
-    def _in_blocks(
-        self, method: Callable[[Any], Any], table: Table, rows: np.ndarray
-    ) -> np.ndarray:
-        """Apply a method of the estimator to many rows on threads."""
-        blocks = np.split(rows, range(_BLOCK_ROWS, len(rows), _BLOCK_ROWS))
-        return np.concatenate(
-            parallel_map(lambda block: method(_features(self.model_, table, block)), blocks)
-        )
-
     def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """The labels are the estimator's own, which need not be its most probable classes."""
         if self.model_ is None:
             return super().predict_table(table, rows).values
-        labels = self._in_blocks(self.model_.estimator.predict, table, rows)
-        return self._seen_classes()[np.searchsorted(self.classes_, labels)].astype(INDEX)
+        estimator = self.model_.estimator
+        labels = self.model_.apply(estimator.predict, table, rows).ravel()
+        known = np.sort(getattr(estimator, "classes_", self.classes_))
+        return self._seen_classes()[np.searchsorted(known, labels)].astype(INDEX)
 
     def predict_table(self, table: Table, rows: np.ndarray) -> Prediction:
         return Prediction(self.label_table(table, rows), super().predict_table(table, rows).proba)
 
 
-def _features(model: EncodedModel, table: Table, rows: np.ndarray) -> Any:
-    if model.encoding is None:
-        return table.decode(rows, model.columns)
-    return (model.encoding.sparse if model.sparse else model.encoding.transform)(table, rows)
+class EncodedRegressor(_Adapter, WeightedRegressor):
+    """A scikit-learn regressor behind one-hot encoding, imputing and scaling.
 
+    Parameters
+    ----------
+    estimator : regressor
+    scale : bool, default=True
+        Standardise numeric columns and the target, so that settings such as an SVM's ``C`` and
+        ``epsilon`` mean the same in any units.
+    raw, native, max_rows
+        As for ``Encoded``.
 
-def as_learner(estimator: Any) -> Learner:
-    """An unfitted copy of a classifier that can be fitted on a table.
+    Attributes
+    ----------
+    model_ : EncodedModel
+        Its ``estimator`` is the fitted copy.
+    center_, scale_ : float
+        The estimator learns ``(y - center_) / scale_``.
 
-    A Pipeline is taken to do its own preprocessing. Any other outside classifier gets one-hot
-    encoding and imputing, and numbers as they are.
+    Examples
+    --------
+    >>> from sklearn.svm import SVR
+    >>> from fslab.learners import EncodedRegressor
+    >>> X, y = [["flat"], ["house"]] * 5, [200_000.0, 400_000.0] * 5
+    >>> EncodedRegressor(SVR()).fit(X, y).predict([["house"]]).round(-3)
+    array([390000.])
     """
-    if isinstance(estimator, Learner):
+
+    def _targets(self, estimator: Any, table: Table, rows: np.ndarray) -> np.ndarray:
+        y, self.center_, self.scale_ = table.y[rows], 0.0, 1.0
+        if self.scale and not self.raw:
+            variance = np.average((y - self.mean_) ** 2, weights=table.weights[rows])
+            self.center_, self.scale_ = self.mean_, float(np.sqrt(variance)) or 1.0
+        return (y - self.center_) / self.scale_
+
+    def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        values = self.model_.apply(self.model_.estimator.predict, table, rows)
+        return self.center_ + self.scale_ * values.ravel().astype(float)
+
+
+def _has_gaps(table: Table, rows: np.ndarray, columns: np.ndarray) -> bool:
+    return any(np.isnan(table.values[j, rows]).any() for j in columns)
+
+
+def _all_constant(table: Table, rows: np.ndarray, columns: np.ndarray) -> bool:
+    """CatBoost refuses such columns, which a wrapper may well try."""
+    return all(len(np.unique(table.values[j, rows])) == 1 for j in columns)
+
+
+def as_learner(estimator: Any) -> BaseLearner:
+    """An unfitted copy of a classifier or regressor that can be fitted on a table.
+
+    A Pipeline is taken to do its own preprocessing. Any other outside estimator gets numbers as
+    they are, and imputing and one-hot encoding only if it needs them.
+    """
+    if isinstance(estimator, BaseLearner):
         return clone(estimator)
-    return Encoded(clone(estimator), scale=False, raw=isinstance(estimator, Pipeline))
+    adapter = EncodedRegressor if is_regressor(estimator) else Encoded
+    return adapter(clone(estimator), scale=False, raw=isinstance(estimator, Pipeline), native=True)

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from fslab.data.table import INDEX, Table
-from fslab.learners.base import Learner, Prediction
+from fslab.errors import TaskError
+from fslab.learners.base import BaseLearner, WeightedLearner
 from fslab.learners.encoded import as_learner
+from fslab.learners.prediction import Prediction
 from fslab.metrics import Cost, cost_matrix
 
 
-class MinimumCost(Learner):
+class MinimumCost(WeightedLearner):
     """Predict the class of least expected cost under another learner's probabilities.
 
     Parameters
@@ -24,7 +26,15 @@ class MinimumCost(Learner):
         self.learner = learner
         self.cost = cost
 
-    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Learner:
+    def require_task(self, task: str) -> None:
+        if task != self.task:
+            raise TaskError(
+                f"MinimumCost (least_cost) chooses among classes, but the task is {task}. Use the "
+                "learner without it."
+            )
+        as_learner(self.learner).require_task(task)
+
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> BaseLearner:
         return as_learner(self.learner).fit_table(table, rows, columns)
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ from fslab.data.table import INDEX, Arrays, Table, membership, sorted_known
 from fslab.errors import require_count
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
-from fslab.learners.base import WeightedLearner, most_voted
+from fslab.learners.base import WeightedLearner
+from fslab.learners.prediction import most_voted
 from fslab.learners.readable import ReadableLearner, Rule
 
 #: Holte's least number of majority rows in an interval.
@@ -34,6 +35,8 @@ class OneR(ReadableLearner, WeightedLearner):
     min_bucket : int, default=6
         An interval of a numeric feature grows until its majority class has this many rows.
     """
+
+    nearest = "rf"
 
     def __init__(self, min_bucket: int = MIN_BUCKET) -> None:
         self.min_bucket = min_bucket

@@ -1,14 +1,16 @@
-"""The learner that ignores every feature."""
+"""The learners that ignore every feature."""
 
 import numpy as np
 from sklearn.utils import Tags
 
 from fslab.data.table import Table
-from fslab.learners.base import WeightedLearner
+from fslab.learners.base import WeightedLearner, WeightedRegressor
 
 
 class ZeroR(WeightedLearner):
     """Predict the majority class, with Laplace-smoothed class frequencies as probabilities."""
+
+    nearest = "zeror"
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return self.class_weights_ + 1
@@ -19,4 +21,32 @@ class ZeroR(WeightedLearner):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True
+        return tags
+
+
+class ZeroRRegressor(WeightedRegressor):
+    """Predict the mean of the training targets.
+
+    Attributes
+    ----------
+    mean_ : float
+
+    Examples
+    --------
+    >>> from fslab.learners import ZeroRRegressor
+    >>> ZeroRRegressor().fit([[0], [1]], [2.0, 4.0]).predict([[7]])
+    array([3.])
+    """
+
+    nearest = "zeror"
+
+    def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> float:
+        return self.mean_
+
+    def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        return np.full(len(rows), self.model_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True
         return tags

@@ -15,9 +15,9 @@ from fslab.data.table import Arrays, Table
 from fslab.errors import require, require_count
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import map_blocks
-from fslab.learners.base import SubsetPredictor
 from fslab.learners.bftree.pruning import error_curve, pool, predict_subsets, pruned_tree
 from fslab.learners.bftree.splitting import scratch_for
+from fslab.learners.prediction import Prediction, SubsetPredictor
 from fslab.learners.trees.base import TreeLearner
 from fslab.learners.trees.tree import Tree
 
@@ -92,9 +92,9 @@ class BFTree(TreeLearner):
         parts = [train[:0], *chain(*self._folds(table, train))]
         inner, edges = np.concatenate(parts), np.cumsum([len(part) for part in parts])
 
-        def predict(subsets: Subsets) -> np.ndarray:
+        def predict(subsets: Subsets, out: Prediction) -> None:
             used, min_weight = subsets.used(), float(self.min_weight)
-            return predict_subsets(data, train, test, inner, edges, subsets, used, min_weight)
+            predict_subsets(data, train, test, inner, edges, subsets, used, min_weight, out)
 
         return predict
 

@@ -11,9 +11,9 @@ import numpy as np
 from fslab.data.table import Arrays
 from fslab.kernels.entropy import EPSILON
 from fslab.kernels.jit import kernel, lean_kernel
-from fslab.learners.base import most_voted
 from fslab.learners.bftree.piles import BOTH, HEAVY, LIGHT, ROW, Pile, divide, enlarged, pile_of
 from fslab.learners.bftree.splitting import NEGLIGIBLE, Scratch, Split, best_split
+from fslab.learners.prediction import most_voted
 
 
 class Node(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from fslab.data.subsets import Subsets, columns_of
-from fslab.data.table import INDEX, Arrays
+from fslab.data.table import Arrays
 from fslab.kernels.jit import kernel
-from fslab.learners.base import most_voted
 from fslab.learners.bftree.growing import best_first, grow
 from fslab.learners.bftree.splitting import Scratch, scratch_for
+from fslab.learners.prediction import Prediction, decide
 from fslab.learners.trees.tree import Tree, blank_tree, tree_votes
 
 #: Error rates closer than this differ only by rounding.
@@ -101,13 +101,14 @@ def predict_subsets(
     subsets: Subsets,
     used: np.ndarray,
     min_weight: float,
-) -> np.ndarray:
-    """The labels of the test rows, from a fit on each subset.
+    out: Prediction,
+) -> None:
+    """Predict the test rows from a fit on each subset.
 
     ``edges`` cuts ``inner`` into each internal fold's training rows and test rows in turn.
     """
-    labels, scratch = np.empty((len(subsets.edges) - 1, len(test)), INDEX), scratch_for(data, used)
-    for s in range(len(labels)):
+    scratch = scratch_for(data, used)
+    for s in range(len(out.values)):
         columns, pooled = columns_of(subsets, s), np.zeros((0, 2))
         for at in range(1, len(edges), 2):
             growing, held_out = inner[edges[at - 1] : edges[at]], inner[edges[at] : edges[at + 1]]
@@ -116,6 +117,4 @@ def predict_subsets(
             )
         tree = pruned_tree(data, train, columns, min_weight, scratch, pooled)
         votes = tree_votes(tree, data.values, test, _ABSTAIN)
-        for i in range(len(test)):
-            labels[s, i] = most_voted(votes[i])
-    return labels
+        decide(votes, out.values[s], out.proba[s])

@@ -8,12 +8,13 @@ import numpy as np
 
 from fslab.data.dense import DenseEncoding
 from fslab.data.subsets import Subsets, columns_of
-from fslab.data.table import INDEX, Table
+from fslab.data.table import Table
 from fslab.errors import require, require_count
 from fslab.kernels.java_random import as_seed, generator, shuffle
-from fslab.learners.base import Learner, SubsetPredictor
+from fslab.learners.base import Learner
 from fslab.learners.mlp.backpropagation import Network, initial_network, outputs, train, train_lanes
 from fslab.learners.mlp.lanes import N_LANES
+from fslab.learners.prediction import Prediction, SubsetPredictor, decide
 
 #: The default hidden layer is no larger, or a fit would be quadratic in the columns.
 MAX_HIDDEN = 100
@@ -44,6 +45,8 @@ class MLP(Learner):
     random_state : int, RandomState or None, default=0
         Shuffles the rows, once, and draws the initial weights.
     """
+
+    nearest = "svm"
 
     def __init__(
         self,
@@ -127,8 +130,7 @@ class MLP(Learner):
         one_by_one = super().subset_predictor(table, train, test)
         seen = table.class_weights(train) > 0
 
-        def predict(subsets: Subsets) -> np.ndarray:
-            labels = np.empty((subsets.size, len(test)), INDEX)
+        def predict(subsets: Subsets, out: Prediction) -> None:
             for start in range(0, subsets.size, N_LANES):
                 group = np.arange(start, min(start + N_LANES, subsets.size))
                 encodings = [
@@ -137,13 +139,13 @@ class MLP(Learner):
                 widths = [len(each.source) for each in encodings]
                 too_large = max(widths) * max(len(train), MAX_HIDDEN) * N_LANES > MAX_LANE_CELLS
                 if too_large or not min(widths):
-                    labels[group] = one_by_one(subsets.take(group))
+                    part = slice(start, start + N_LANES)
+                    one_by_one(subsets.take(group), Prediction(out.values[part], out.proba[part]))
                     continue
                 networks = self._learn_together(table, train, encodings)
                 for i, encoding, network in zip(group, encodings, networks, strict=True):
                     votes = outputs(network, _inputs(encoding, table, test))
-                    labels[i] = (votes * seen).argmax(axis=1)
-            return labels
+                    decide(votes * seen, out.values[i], out.proba[i])
 
         return predict
 

@@ -5,21 +5,25 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
 from fslab.kernels.threads import map_blocks
-from fslab.learners.base import SubsetPredictor, WeightedLearner
+from fslab.learners.base import WeightedLearner
 from fslab.learners.naive_bayes.fitting import Likelihoods, fit_normals, log_priors, tally
 from fslab.learners.naive_bayes.posteriors import (
     BLOCK_ROWS,
     MAX_EXACT_WEIGHT,
     first_columns,
     log_posteriors,
-    subset_labels,
+    predict_subsets,
 )
+from fslab.learners.prediction import Prediction, SubsetPredictor, decide
 
 #: A wrapper's fold keeps at most this many log-likelihoods (8 MB), or else recomputes them.
 MAX_KEPT = 2**20
+#: These scores of a column do not depend on the other columns, so all subsets can share them.
+_UNIVARIATE = ("ig", "gr", "su", "chi2", "bns", "fisher", "anova", "oner")
 
 
 class NaiveBayes(WeightedLearner):
@@ -32,18 +36,23 @@ class NaiveBayes(WeightedLearner):
     ----------
     feature_weights : array-like of shape (n_features,), selector or None, default=None
         Exponents on the features' likelihoods. A selector, such as ``RankSelector("gr")``, is
-        fitted on the training rows and gives its ``scores_``; negative scores count as zero.
+        fitted on the learner's own rows and columns, and gives its ``scores_``; negative scores
+        count as zero.
     """
 
     def __init__(self, feature_weights: Any = None) -> None:
         self.feature_weights = feature_weights
 
-    def _exponents(self, table: Table, rows: np.ndarray) -> np.ndarray:
+    @property
+    def _learns_weights(self) -> bool:
+        return hasattr(self.feature_weights, "fit_table")
+
+    def _exponents(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         given, n_columns = self.feature_weights, len(table.columns)
         if given is None:
-            return np.ones(n_columns)
-        if hasattr(given, "fit_table"):
-            scores = getattr(clone(given).fit_table(table, rows), "scores_", None)
+            return np.ones(len(columns))
+        if self._learns_weights:
+            scores = getattr(clone(given).fit_table(table.select(columns), rows), "scores_", None)
             require(scores is not None, "feature_weights needs a selector that scores features.")
             return np.clip(np.nan_to_num(np.asarray(scores, float)), 0, MAX_EXACT_WEIGHT)
         weights = np.asarray(given)
@@ -53,16 +62,17 @@ class NaiveBayes(WeightedLearner):
             and (np.isfinite(weights) & (weights >= 0)).all(),
             f"feature_weights must be a scoring selector or {n_columns} non-negative numbers.",
         )
-        return weights.astype(float)
+        return weights[columns].astype(float)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Likelihoods:
-        exponents, rows = self._exponents(table, rows), np.sort(rows)  # faster to read in order
+        exponents = self._exponents(table, rows, columns)
+        rows = np.sort(rows)  # faster to read in order
         y, weights, n_levels = table.y[rows], table.weights[rows], table.n_levels[columns]
         edges = np.zeros(len(columns) + 1, np.int64)
         n_levels.cumsum(out=edges[1:])
         model = Likelihoods(
             columns,
-            exponents[columns],
+            exponents,
             log_priors(np.bincount(y, weights, table.n_classes)),
             np.zeros(len(columns)),
             np.zeros((len(columns), table.n_classes)),
@@ -99,9 +109,18 @@ class NaiveBayes(WeightedLearner):
         self, table: Table, train: np.ndarray, test: np.ndarray
     ) -> SubsetPredictor:
         """Fit once. A subset's log-posterior is the base's, plus or minus the flipped columns."""
+        if self._learns_weights and getattr(self.feature_weights, "method", "") not in _UNIVARIATE:
+            return super().subset_predictor(table, train, test)  # each subset has its own weights
         model = self._learn(table, train, table.columns)
         if model.exponent.sum() > MAX_EXACT_WEIGHT:
             return super().subset_predictor(table, train, test)
         n_kept = min(len(table.columns), MAX_KEPT // max(1, table.n_classes * len(test)))
         kept = first_columns(model, table.values, test, n_kept)
-        return lambda subsets: subset_labels(model, kept, table.values, test, subsets)
+
+        def predict(subsets: Subsets, out: Prediction) -> None:
+            predict_subsets(model, kept, table.values, test, subsets, *out)
+            if out.proba.size:
+                votes = np.exp(out.proba, out=out.proba).reshape(-1, table.n_classes)
+                decide(votes, out.values.ravel(), votes)
+
+        return predict

@@ -124,12 +124,20 @@ def first_columns(model: Likelihoods, values: np.ndarray, rows: np.ndarray, n: i
 
 
 @kernel
-def subset_labels(
-    model: Likelihoods, kept: np.ndarray, values: np.ndarray, rows: np.ndarray, subsets: Subsets
-) -> np.ndarray:
-    """The labels for each subset. ``kept`` is what ``first_columns`` gave."""
+def predict_subsets(
+    model: Likelihoods,
+    kept: np.ndarray,
+    values: np.ndarray,
+    rows: np.ndarray,
+    subsets: Subsets,
+    labels: np.ndarray,
+    log_votes: np.ndarray,
+) -> None:
+    """Write each subset's labels. ``kept`` is what ``first_columns`` gave.
+
+    If ``log_votes`` has columns, it gets each class's log-posterior less the winner's.
+    """
     in_base, edges, flips = subsets
-    labels = np.zeros((len(edges) - 1, len(rows)), INDEX)
     chosen = np.flatnonzero(in_base).astype(INDEX)
     for start in range(0, len(rows), BLOCK_ROWS):
         base = log_posteriors(model, kept, values, rows, start, chosen)
@@ -147,4 +155,6 @@ def subset_labels(
                 for i in range(n_rows):
                     winner[i] = c if sums[c, i] > best[i] else winner[i]
                     best[i] = max(best[i], sums[c, i])
-    return labels
+            for c in range(log_votes.shape[2]):
+                for i in range(n_rows):
+                    log_votes[s, np.uint64(start + i), c] = sums[c, i] - best[i]

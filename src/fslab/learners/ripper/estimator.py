@@ -12,15 +12,16 @@ from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
 from fslab.kernels.java_random import as_seed
-from fslab.learners.base import SubsetPredictor, WeightedLearner
+from fslab.learners.base import WeightedLearner
+from fslab.learners.prediction import Prediction, SubsetPredictor, compacted
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
 from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.covering import Settings
 from fslab.learners.ripper.rule_list import (
     RuleList,
-    first_matches,
     fit_rule_list,
     predict_subsets,
+    rule_votes,
 )
 from fslab.learners.ripper.sample import AT_LEAST, AT_MOST, CODE, EQUALS, Sample, encode
 
@@ -55,6 +56,8 @@ class RIPPER(ReadableLearner, WeightedLearner):
     ----------
     W. W. Cohen, "Fast effective rule induction", ICML 1995.
     """
+
+    nearest = "rf"
 
     def __init__(
         self,
@@ -91,9 +94,7 @@ class RIPPER(ReadableLearner, WeightedLearner):
         return fit_rule_list(*source, sample, chosen, self._settings(), Scratch.of(sample))
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        votes = self._rule_list.class_weights.copy()
-        votes[~votes.any(axis=1)] = self.class_weights_
-        return votes[first_matches(self._rule_list, table.values, rows)]
+        return rule_votes(self._rule_list, self.class_weights_, table.values, rows)
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -101,13 +102,13 @@ class RIPPER(ReadableLearner, WeightedLearner):
         """Code the columns of a batch once, and fit all its subsets in one kernel."""
         self._check_params()
         train = train[table.weights[train] > 0]
+        priors, settings = table.class_weights(train), self._settings()
 
-        def predict(subsets: Subsets) -> np.ndarray:
-            used = subsets.used()
-            sample, flips = sample_of(table, train, used), np.searchsorted(used, subsets.flips)
-            within = Subsets(subsets.base[used], subsets.edges, flips.astype(INDEX))
+        def predict(subsets: Subsets, out: Prediction) -> None:
+            used, within = compacted(subsets)
+            sample = sample_of(table, train, used)
             source, scratch = (table.values, train, used, table.n_classes), Scratch.of(sample)
-            return predict_subsets(*source, sample, within, self._settings(), scratch, test)
+            predict_subsets(*source, sample, within, settings, scratch, test, priors, out)
 
         return predict
 

@@ -7,7 +7,7 @@ import numpy as np
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX
 from fslab.kernels.jit import kernel
-from fslab.learners.base import most_voted
+from fslab.learners.prediction import Prediction, decide
 from fslab.learners.ripper.conditions import Scratch
 from fslab.learners.ripper.covering import Settings, learn_rules
 from fslab.learners.ripper.sample import AT_LEAST, AT_MOST, Sample
@@ -41,6 +41,21 @@ def first_matches(model: RuleList, values: np.ndarray, rows: np.ndarray) -> np.n
                 at = edges[rule]
         matches[i] = rule
     return matches
+
+
+@kernel
+def rule_votes(
+    model: RuleList, priors: np.ndarray, values: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """The class weights of each row's rule, or ``priors`` if that covered no training row."""
+    votes = np.empty((len(rows), len(priors)))
+    for i, rule in enumerate(first_matches(model, values, rows)):
+        covered = 0.0
+        for c in range(len(priors)):
+            covered += model.class_weights[rule, c]
+        for c in range(len(priors)):
+            votes[i, c] = model.class_weights[rule, c] if covered > 0 else priors[c]
+    return votes
 
 
 @kernel
@@ -87,13 +102,11 @@ def predict_subsets(
     settings: Settings,
     scratch: Scratch,
     test: np.ndarray,
-) -> np.ndarray:
-    """The labels of the test rows, from a fit on each subset of the sample's columns."""
-    labels = np.empty((len(subsets.edges) - 1, len(test)), INDEX)
-    for s in range(len(labels)):
+    priors: np.ndarray,
+    out: Prediction,
+) -> None:
+    """Predict the test rows from a fit on each subset of the sample's columns."""
+    for s in range(len(out.values)):
         chosen = columns_of(subsets, s)
         model = fit_rule_list(values, train, columns, n_classes, sample, chosen, settings, scratch)
-        for i, k in enumerate(first_matches(model, values, test)):
-            label = most_voted(model.class_weights[k])
-            labels[s, i] = label if label >= 0 else sample.turns[-1]
-    return labels
+        decide(rule_votes(model, priors, values, test), out.values[s], out.proba[s])

@@ -19,6 +19,7 @@ class TreeLearner(ReadableLearner, WeightedLearner):
     """A learner whose model is a ``Tree``. A subclass writes ``_learn``."""
 
     model_: Any
+    nearest = "rf"
 
     @property
     def _tree(self) -> Tree:

@@ -6,7 +6,7 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.kernels.jit import kernel, lean_kernel
 from fslab.kernels.threads import MIN_PARALLEL_STEPS, map_blocks, thread_count
-from fslab.learners.base import most_voted
+from fslab.learners.prediction import Prediction, decide
 from fslab.learners.trees.base import TreeLearner
 from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, merge_missing, step
 from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
@@ -89,10 +89,10 @@ class C45(TreeLearner, PessimisticLearner):
             node, stage = _build(work, node, stage, large, pruned)
         return work
 
-    def _label_subsets(
-        self, work: Workspace, subsets: Subsets, test: np.ndarray, labels: np.ndarray
+    def _predict_subsets(
+        self, work: Workspace, subsets: Subsets, test: np.ndarray, out: Prediction
     ) -> None:
-        _label_subsets(work, subsets, test, bool(self.pruned), labels)
+        _predict_subsets(work, subsets, test, bool(self.pruned), out)
 
 
 #: What has been done at the node where building starts or resumes.
@@ -162,15 +162,14 @@ def _breadth_first(tree: Tree, most_nodes: int) -> np.ndarray:
 
 
 @kernel
-def _label_subsets(
-    work: Workspace, subsets: Subsets, test: np.ndarray, pruned: bool, labels: np.ndarray
+def _predict_subsets(
+    work: Workspace, subsets: Subsets, test: np.ndarray, pruned: bool, out: Prediction
 ) -> None:
-    for i in range(len(labels)):
+    for i in range(len(out.values)):
         begin_fit(work, columns_of(subsets, i))
         plant_root(work, np.uint64(0))
         _build(work, int(ROOT), int(_UNRATED), int(NEVER), pruned)
         if work.state[0].full:
             return
         votes = tree_votes(work.tree, work.data.values, test, False)
-        for at in range(len(test)):
-            labels[i, at] = most_voted(votes[at])
+        decide(votes, out.values[i], out.proba[i])

@@ -10,7 +10,7 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.kernels.entropy import EPSILON, total_entropy, xlgx
 from fslab.kernels.jit import kernel
-from fslab.learners.base import SubsetPredictor, most_voted
+from fslab.learners.prediction import Prediction, SubsetPredictor, decide
 from fslab.learners.trees.base import TreeLearner, either_side
 from fslab.learners.trees.tree import Tree, blank_tree, tree_votes, trimmed
 
@@ -79,7 +79,8 @@ class ID3(TreeLearner):
         cuts = mdl_cuts(table, train, table.columns)
         binned = apply_cuts(table, train, table.columns, cuts)
         codes = apply_cuts(table, test, table.columns, cuts).codes.astype(float)
-        return lambda subsets: _label_subsets(binned, subsets, codes, bool(self.unclassified))
+        abstain = bool(self.unclassified)
+        return lambda subsets, out: _predict_subsets(binned, subsets, codes, abstain, out)
 
     def _conditions(self, node: int) -> Sequence[str]:
         tree, columns, cuts = self.model_
@@ -179,15 +180,12 @@ def _best_column(
 
 
 @kernel
-def _label_subsets(
-    binned: Binned, subsets: Subsets, test_codes: np.ndarray, abstain: bool
-) -> np.ndarray:
-    n_subsets, n_test = len(subsets.edges) - 1, test_codes.shape[1]
-    labels, test = np.empty((n_subsets, n_test), INDEX), np.empty(n_test, INDEX)
-    for at in range(n_test):
+def _predict_subsets(
+    binned: Binned, subsets: Subsets, test_codes: np.ndarray, abstain: bool, out: Prediction
+) -> None:
+    test = np.empty(test_codes.shape[1], INDEX)
+    for at in range(len(test)):
         test[at] = at
-    for i in range(n_subsets):
+    for i in range(len(out.values)):
         votes = tree_votes(_grow(binned, columns_of(subsets, i))[0], test_codes, test, abstain)
-        for at in range(n_test):
-            labels[i, at] = most_voted(votes[at])
-    return labels
+        decide(votes, out.values[i], out.proba[i])

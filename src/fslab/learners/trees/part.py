@@ -10,7 +10,7 @@ from fslab.data.table import Table
 from fslab.kernels.entropy import EPSILON
 from fslab.kernels.hashing import extend_hash
 from fslab.kernels.jit import inline_kernel, kernel, lean_kernel
-from fslab.learners.base import most_voted
+from fslab.learners.prediction import Prediction, decide
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
 from fslab.learners.trees.base import among, either_side
 from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, step
@@ -97,10 +97,10 @@ class PART(ReadableLearner, PessimisticLearner):
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
         return _list_votes(self.model_, len(self.model_.counts), table.values, rows)
 
-    def _label_subsets(
-        self, work: Workspace, subsets: Subsets, test: np.ndarray, labels: np.ndarray
+    def _predict_subsets(
+        self, work: Workspace, subsets: Subsets, test: np.ndarray, out: Prediction
     ) -> None:
-        _label_subsets(work, subsets, test, DecisionList.blank(work), labels)
+        _predict_subsets(work, subsets, test, DecisionList.blank(work), out)
 
     def _rules(self) -> Iterator[Rule]:
         edges = self.model_.edges
@@ -248,14 +248,13 @@ def _list_votes(
 
 
 @kernel
-def _label_subsets(
-    work: Workspace, subsets: Subsets, test: np.ndarray, rules: DecisionList, labels: np.ndarray
+def _predict_subsets(
+    work: Workspace, subsets: Subsets, test: np.ndarray, rules: DecisionList, out: Prediction
 ) -> None:
-    for i in range(len(labels)):
+    for i in range(len(out.values)):
         begin_fit(work, columns_of(subsets, i))
         n_rules, _ = _learn_rules(work, rules, int(_FIRST_RULE), len(rules.counts))
         if work.state[0].full:
             return
         votes = _list_votes(rules, n_rules, work.data.values, test)
-        for at in range(len(test)):
-            labels[i, at] = most_voted(votes[at])
+        decide(votes, out.values[i], out.proba[i])

@@ -8,9 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from fslab.data.subsets import Subsets
-from fslab.data.table import INDEX, Table
+from fslab.data.table import Table
 from fslab.errors import require, require_count
-from fslab.learners.base import SubsetPredictor, WeightedLearner
+from fslab.learners.base import WeightedLearner
+from fslab.learners.prediction import Prediction, SubsetPredictor
 from fslab.learners.trees.workspace import Training, Workspace
 
 T = TypeVar("T")
@@ -25,14 +26,16 @@ class PessimisticLearner(WeightedLearner):
     confidence: float
     min_leaf: int
 
+    nearest = "rf"
+
     #: Whether a node's children are expanded by rising entropy, and not by rising weight.
     _by_entropy = False
 
     @abstractmethod
-    def _label_subsets(
-        self, work: Workspace, subsets: Subsets, test: np.ndarray, labels: np.ndarray
+    def _predict_subsets(
+        self, work: Workspace, subsets: Subsets, test: np.ndarray, out: Prediction
     ) -> None:
-        """Fit each subset, and write its labels for the test rows."""
+        """Fit each subset, and write its predictions for the test rows."""
 
     def _check_params(self) -> None:
         require(
@@ -51,14 +54,12 @@ class PessimisticLearner(WeightedLearner):
         self._check_params()
         training = self._training(table, train)
 
-        def predict(subsets: Subsets) -> np.ndarray:
-            labels = np.empty((subsets.size, len(test)), INDEX)
+        def predict(subsets: Subsets, out: Prediction) -> None:
             widest = np.count_nonzero(subsets.base) + np.diff(subsets.edges).max(initial=0)
             in_workspace(
                 lambda room: training.workspace(widest, widest, room, _N_MEMO),
-                lambda work: self._label_subsets(work, subsets, test, labels),
+                lambda work: self._predict_subsets(work, subsets, test, out),
             )
-            return labels
 
         return predict
 

@@ -8,13 +8,14 @@ import numpy as np
 from fslab.data.folds import Fold, given_folds, is_given, partitions
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
+from fslab.data.target import REGRESSION
 from fslab.errors import require_count
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.selection.evaluators.inner_cv import InnerCV
+from fslab.selection.evaluators.inner_cv import InnerCV, Judge
 
 #: A candidate leaves the race when it trails the leader by this many standard errors.
 RACE_MARGIN = 2.0
@@ -29,8 +30,8 @@ class Wrapper(Evaluator):
 
     Parameters
     ----------
-    learner : classifier
-        One of fslab's, or any scikit-learn classifier.
+    learner : classifier or regressor
+        One of fslab's, or any of scikit-learn's kind. If the rows have weights, it must take them.
     cv : int, "train", splitter or iterable of (train, test), default=5
         "train" scores on the training rows themselves, like Weka's ClassifierSubsetEval.
     max_repeats : int, default=5
@@ -39,7 +40,8 @@ class Wrapper(Evaluator):
         deviation of its errors exceeds this share of their mean, as in Weka.
     scoring : str or callable, default="auto"
         A metric's name, or any scikit-learn scorer. "auto" is R² for numbers. For classes it is
-        accuracy, unless the largest has over 80% of the rows, and then AUC.
+        accuracy, unless the largest has over 80% of the rows, and then AUC. A scorer of your own
+        is called on each fold, with the test rows of the subset's columns as X.
     positive : label, optional
         The class that is scored against the rest. Of two, 1 or True, or else the rarer.
     cost : dict or "inverse_frequency", optional
@@ -47,8 +49,8 @@ class Wrapper(Evaluator):
         Drop a candidate once its first folds or repeats show that it cannot win its batch. This
         pays for slow learners, and may rarely change the choice.
     out_of_bag : bool, default=True
-        With an integer ``cv``, score a forest out of bag, in one fit. Grouped and ordered rows
-        are always cross-validated.
+        With an integer ``cv``, score a forest out of bag, in one fit. Grouped and ordered rows,
+        and those with weights above 1, are always cross-validated.
     random_state : int, default=1
         Seeds the folds.
     """
@@ -80,6 +82,8 @@ class Wrapper(Evaluator):
 
     def bind(self, table: Table, rows: np.ndarray) -> Merit:
         learner = as_learner(self.learner)
+        learner.require_table(table, rows)
+        learner._check_params()
         scorer = Scorer.of(self.scoring, table, rows, positive=self.positive, cost=self.cost)
         if isinstance(self.cv, str) and self.cv == "train":
             repeats = [[Fold(rows, rows)]]
@@ -87,8 +91,9 @@ class Wrapper(Evaluator):
             require_count("cv", self.cv, 2)
             require_count("max_repeats", self.max_repeats)
             exchangeable = table.groups is None and table.times is None
-            if self.out_of_bag and exchangeable and hasattr(learner, "out_of_bag"):
-                return _OutOfBag(table, rows, learner, scorer)
+            light = table.weights[rows].max() <= 1  # a heavier row is in nearly every bootstrap
+            if self.out_of_bag and exchangeable and light and hasattr(learner, "out_of_bag"):
+                return _OutOfBag(learner, Judge.of(table, scorer, [rows]))
             splits = partitions(table, rows, self.cv, as_seed(self.random_state))
             repeats = list(islice(splits, self.max_repeats if self.threshold >= 0 else 1))
         else:
@@ -108,7 +113,9 @@ class _CrossValidated(Merit):
         stride = max(1, _MAX_PREDICTIONS // self._inner.cells_per_subset)
         parts = np.split(np.arange(subsets.size), range(stride, subsets.size, stride))
         score = self._race if self._racing else self._repeat
-        return np.concatenate([score(subsets.take(part)) for part in parts])
+        merits = np.concatenate([score(subsets.take(part)) for part in parts])
+        metric = self._inner.scorer.metric
+        return _significant(merits) if metric.task == REGRESSION and metric.is_error else merits
 
     def _repeat(self, subsets: Subsets) -> np.ndarray:
         """Each subset's mean score, over as many repeats as it needs."""
@@ -132,33 +139,31 @@ class _CrossValidated(Merit):
         """Run a heat on the first folds; a loser's merit is the leader's, less its lag there."""
         if subsets.size == 1 or self._inner.n_folds <= HEAT_FOLDS:
             return self._repeat(subsets)
-        row_scores = self._inner.row_scores(subsets, HEAT_FOLDS).astype(float)
-        leader = row_scores.mean(axis=1).argmax()
-        lags = row_scores[leader] - row_scores
-        lag, error = lags.mean(axis=1), lags.std(axis=1) / np.sqrt(lags.shape[1])
-        still_in = lag <= RACE_MARGIN * error
+        leader, lag, error = self._inner.lags(subsets, HEAT_FOLDS)
+        still_in = ~(lag > RACE_MARGIN * error)  # as is one whose lag is undefined
         merits = np.empty(subsets.size)
         merits[still_in] = self._repeat(subsets.take(np.flatnonzero(still_in)))
         merits[~still_in] = merits[leader] - lag[~still_in]
         return merits
 
 
+def _significant(errors: np.ndarray) -> np.ndarray:
+    """Errors in the target's units, to 11 digits, so that rounding cannot break a tie."""
+    fractions, exponents = np.frexp(errors)
+    return np.ldexp(fractions.round(11), exponents)
+
+
 class _OutOfBag(Merit):
     affordable = 2**11
 
-    def __init__(self, table: Table, rows: np.ndarray, forest: Any, scorer: Scorer) -> None:
+    def __init__(self, forest: Any, judge: Judge) -> None:
         super().__init__()
-        self._table, self._rows, self._forest, self._scorer = table, rows, forest, scorer
+        self._forest, self._judge = forest, judge
 
     def __call__(self, subsets: Subsets) -> np.ndarray:
-        columns = (columns_of(subsets, i) for i in range(subsets.size))
-        return np.array(parallel_map(self._score, columns))
+        def score(i: int) -> float:
+            judge = self._judge
+            values, proba = self._forest.out_of_bag(judge.table, judge.rows, columns_of(subsets, i))
+            return judge(subsets.take(np.array([i])), values[None], proba[None])[0]
 
-    def _score(self, columns: np.ndarray) -> float:
-        table, rows = self._table, self._rows
-        forest = as_learner(self._forest)
-        if len(columns):
-            labels, proba = forest.out_of_bag(table, rows, columns)
-        else:
-            labels, proba = forest.fit_table(table, rows, columns).predict_table(table, rows)
-        return self._scorer(self._scorer.truth(table, [rows]), labels[None], proba[None])[0]
+        return np.array(parallel_map(score, range(subsets.size)))

@@ -8,8 +8,8 @@ from fslab.data.folds import partitions
 from fslab.data.table import INDEX, Arrays, Table
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
-from fslab.learners.base import most_voted
 from fslab.learners.oner import MIN_BUCKET, branches, fit_rule
+from fslab.learners.prediction import most_voted
 from fslab.selection.scores.base import LEVEL, Scores
 
 N_FOLDS, SEED = 10, 1

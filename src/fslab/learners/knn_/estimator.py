@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from fslab.learners.knn_screen import BATCH, Screen, keep_nearest, poll_screened, screening_pays
 from numba import int64
 
 from fslab.data.sampling import sample_rows
@@ -12,8 +13,8 @@ from fslab.data.table import INDEX, Table
 from fslab.errors import require_count
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks, parallel_map, serial_blas
-from fslab.learners.base import Learner, SubsetPredictor, most_voted
-from fslab.learners.knn_screen import BATCH, Screen, keep_nearest, poll_screened, screening_pays
+from fslab.learners.base import Learner
+from fslab.learners.prediction import SubsetPredictor, most_voted
 
 #: Numbers are scaled to [0, SPAN] and squared differences are rounded to whole numbers, so
 #: their sums are exact in any order, for up to MAX_EXACT_COLUMNS.

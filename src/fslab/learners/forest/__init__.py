@@ -1,0 +1,1 @@
+"""Random forests of scikit-learn's trees, on nominal columns and missing values."""

@@ -1,0 +1,1 @@
+"""Nearest neighbours on nominal and numeric columns."""

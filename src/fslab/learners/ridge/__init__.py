@@ -1,0 +1,1 @@
+"""Ridge regression, and its updates as columns enter or leave."""
