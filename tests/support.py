@@ -77,6 +77,7 @@ def random_frame(seed, n_rows=80, n_columns=6, n_classes=3, missing=0.08):
         signal = y * rng.choice([0.0, 0.7, 1.5]) + rng.normal(size=n_rows)
         signal[rng.random(n_rows) < missing] = np.nan
         nominal = pd.cut(signal, [-np.inf, 0, 1, np.inf], labels=["low", "mid", "high"])
+        nominal = nominal.as_unordered()
         columns[f"f{j}"] = [signal, signal.round(), nominal][j % 3]
     return pd.DataFrame(columns), pd.Series(np.array(list("abcdefghij"))[y], name="class")
 

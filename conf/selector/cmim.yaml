@@ -2,5 +2,6 @@
 _target_: fslab.selection.CMIM
 k: 10
 bins: null  # of equal frequency, instead of MDL's
+keep: null  # columns to keep in any case
 space:
   k: {low: 1, high: 100, log: true}

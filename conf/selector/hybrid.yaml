@@ -7,5 +7,6 @@ defaults:
 _target_: fslab.selection.Hybrid
 filter:
   k: 20
+keep: null  # columns to keep in any case
 space:
   filter__k: {low: 2, high: 50, log: true}

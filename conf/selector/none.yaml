@@ -2,3 +2,4 @@
 defaults:
   - override /search@_global_.search: none
 _target_: fslab.selection.KeepAll
+keep: null

@@ -149,7 +149,7 @@ def test_only_the_given_rows_count(reducer):
     )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*selected no features")
 @pytest.mark.parametrize("reducer", REDUCERS, ids=repr)
 def test_tiny_tables(reducer):
     X, y = random_frame(4, n_rows=3, n_classes=2)

@@ -1,7 +1,7 @@
 """The public edge of every estimator: frames outside, encoded tables inside."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ import pandas as pd
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from fslab.data.frames import as_frame, is_frame, like
 from fslab.data.reading import Reading
+from fslab.data.schema import labels_of
 from fslab.data.stored import StoredEstimator
-from fslab.data.table import Table, as_frame
+from fslab.data.table import Table
 from fslab.errors import InputError, require
 
 
@@ -26,9 +28,12 @@ class TableEstimator(StoredEstimator):
         """Raise ``InputError`` for settings that make no sense."""
 
     def _adopt(self, table: Table) -> None:
-        """Check the settings, and remember the layout of the table that is being fitted."""
+        """Check the settings, forget any earlier fit, and remember the table's layout."""
         self._check_params()
         vars(self).pop("_reading", None)
+        if fitted := {name for name in vars(self) if name.endswith("_") and name[0] != "_"}:
+            for name in fitted - self.get_params(deep=False).keys():
+                delattr(self, name)
         self.schema_ = table.schema
         self.n_features_in_ = len(table.columns)
 
@@ -51,16 +56,22 @@ class TableEstimator(StoredEstimator):
         """The part of new data that holds the given columns of the fitted table."""
         check_is_fitted(self)
         X = self.reading_.apply(X) if hasattr(self, "_reading") else X
-        frame, names = as_frame(X), self.schema_.names
-        if self.schema_.named and frame is X and frame.columns.inferred_type != "integer":
-            if frame.columns.tolist() != names.tolist():
-                return _by_name(frame, names[columns].tolist())
+        frame, schema = as_frame(X), self.schema_
+        names = schema.names if schema.named else schema.labels
+        unnamed = not is_frame(X) or (schema.named and _has_default_labels(frame))
+        if names is not None and not unnamed:
+            if (labels := labels_of(frame)) != names.tolist():
+                return frame.iloc[:, _by_name(labels, names[columns].tolist())]
         elif frame.shape[1] != self.n_features_in_:
             raise InputError(
                 f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        return frame if np.array_equal(columns, range(len(names))) else frame.iloc[:, columns]
+        return frame if np.array_equal(columns, range(frame.shape[1])) else frame.iloc[:, columns]
+
+    def _like(self, X: Any, result: pd.DataFrame, n_computed: int = 0) -> Any:
+        """A result as the kind of table that X is. All but its first columns are X's own."""
+        return like(X, result, result.shape[1] if hasattr(self, "_reading") else n_computed)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -69,11 +80,19 @@ class TableEstimator(StoredEstimator):
         return tags
 
 
-def _by_name(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    if absent := [name for name in names if name not in frame.columns]:
+def _has_default_labels(frame: pd.DataFrame) -> bool:
+    """Whether the columns are 0, 1, 2 and so on, as pandas labels those of an array."""
+    return frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+
+
+def _by_name(labels: list[str], names: list[str]) -> list[int]:
+    """Where each of the names is among a frame's labels."""
+    counts = Counter(labels)
+    if absent := [name for name in names if not counts[name]]:
         listed = ", ".join(map(repr, absent[:10])) + (", ..." if len(absent) > 10 else "")
         raise InputError(f"The model needs columns that the data lacks: {listed}.")
-    found = frame[list(names)]
-    repeated = found.columns[found.columns.duplicated()].unique().tolist()
+    repeated = sorted({name for name in names if counts[name] > 1})
     require(not repeated, f"Columns cannot be matched by name, since {repeated} occur twice.")
-    return found
+    require(len(set(names)) == len(names), "The model was fitted on columns that share a name.")
+    position = {label: j for j, label in enumerate(labels)}
+    return [position[name] for name in names]

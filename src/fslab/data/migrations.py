@@ -22,9 +22,17 @@ FORMAT = 2
 
 State = dict[str, Any]
 
+
+def _nothing_set_aside(state: State) -> None:
+    if "schema_" in state:
+        state["set_aside_"] = {}
+
+
 #: The last format that needs it, the class or base class that it is for, and a function that
 #: updates an estimator's attributes in place. They run in this order.
-MIGRATIONS: list[tuple[int, str, Callable[[State], None]]] = []
+MIGRATIONS: list[tuple[int, str, Callable[[State], None]]] = [
+    (1, "Reducer", _nothing_set_aside),
+]
 
 #: Format 1 named a class by the file that defined it.
 _FILES_OF_FORMAT_1 = {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array, check_consistent_length
 
+from fslab.data.frames import as_frame, is_frame
 from fslab.data.schema import Schema
 from fslab.data.target import Target
 from fslab.errors import require
@@ -67,7 +68,7 @@ class Table:
         check_consistent_length(frame, target.values, groups, times)
         _require_aligned(X, y=y, sample_weight=weights, groups=groups, times=times)
         require(groups is None or times is None, "Rows can be grouped or ordered, but not both.")
-        schema = Schema.of(frame)
+        schema = Schema.of(frame, is_frame(X))
         weights = _check_weights(weights, len(frame))
         groups, times = _ranks(groups, "group"), _ranks(times, "time")
         return cls(schema.encode(frame), schema, target, weights, groups, times)
@@ -154,12 +155,8 @@ class Table:
 
     def decode(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
         """Part of the table as a frame again, with categorical nominal columns."""
-        cells = {}
-        for at, j in enumerate(columns.tolist()):
-            cells[at] = self.values[j, rows]
-            if j in self.schema.levels:
-                codes = np.nan_to_num(cells[at], nan=-1).astype(INDEX)
-                cells[at] = pd.Categorical.from_codes(codes, self.schema.levels[j])
+        chosen = enumerate(columns.tolist())
+        cells = {at: self.schema.decode(j, self.values[j, rows]) for at, j in chosen}
         return pd.DataFrame(cells).set_axis(self.schema.names[columns].tolist(), axis=1)
 
 
@@ -187,19 +184,6 @@ def sorted_known(data: Arrays, column: int, member: np.ndarray, out: np.ndarray)
         out[count] = order[i]
         count += member[order[i]]
     return count
-
-
-def as_frame(X: Any) -> pd.DataFrame:
-    """A frame as it is; anything else after scikit-learn's checks, which refuse sparse data."""
-    if isinstance(X, pd.DataFrame):
-        require(len(X), "The table has no rows.")
-        return X
-    if hasattr(X, "to_pandas"):  # Polars and Arrow
-        return as_frame(X.to_pandas())
-    array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-    if array.dtype.kind in "US":  # NumPy turns the numbers of a mixed list into text
-        array = np.array(X, dtype=object)
-    return pd.DataFrame(array, copy=False)
 
 
 def _require_aligned(X: Any, **columns: Any) -> None:

@@ -1,6 +1,7 @@
 """Feature selectors, subset evaluators and searches."""
 
 from fslab.data.stored import publish
+from fslab.selection.adapter import EncodedSelector, as_selector
 from fslab.selection.base import KeepAll
 from fslab.selection.embedded import SVMRFE, ForestSelector, LassoSelector, TreeSelector
 from fslab.selection.engine.history import History
@@ -38,6 +39,7 @@ __all__ = [
     "Beam",
     "BestFirst",
     "Consistency",
+    "EncodedSelector",
     "Exhaustive",
     "Floating",
     "ForestSelector",
@@ -55,6 +57,7 @@ __all__ = [
     "SubsetSelector",
     "TreeSelector",
     "Wrapper",
+    "as_selector",
 ]
 
 # The records of fitted state, which a stored model names as it does the estimators.

@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
+from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import thread_count
@@ -36,6 +37,8 @@ class EmbeddedSelector(ScoringSelector):
     k : int, optional
         Keep this many instead, whatever the margin.
     random_state : int, default=1
+    keep, task
+        See ``Reducer``.
     n_jobs : int, optional
         Threads, for a model that can use them; all cores by default.
     """
@@ -48,11 +51,15 @@ class EmbeddedSelector(ScoringSelector):
         margin: float | str = "auto",
         k: int | None = None,
         random_state: Any = 1,
+        keep: Columns | None = None,
+        task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.margin = margin
         self.k = k
         self.random_state = random_state
+        self.keep = keep
+        self.task = task
         self.n_jobs = n_jobs
 
     @abstractmethod

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fslab.data.discretize import Binned, discretize
+from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.kernels.jit import kernel
 from fslab.selection.ranking import ScoringSelector
@@ -24,6 +25,8 @@ class FCBF(ScoringSelector):
     ----------
     margin : float or "auto", default="auto"
         The uncertainty with the class that a column must exceed; "auto" holds it against chance.
+    keep, task
+        See ``Reducer``.
     n_jobs : int, optional
         Threads; all cores by default.
 
@@ -38,8 +41,17 @@ class FCBF(ScoringSelector):
     choice_params = ()  # type: ignore[assignment]
     k = None
 
-    def __init__(self, margin: float | str = "auto", *, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        margin: float | str = "auto",
+        *,
+        keep: Columns | None = None,
+        task: str = "auto",
+        n_jobs: int | None = None,
+    ) -> None:
         self.margin = margin
+        self.keep = keep
+        self.task = task
         self.n_jobs = n_jobs
 
     def measure(self, table: Table, rows: np.ndarray) -> Scores:
@@ -49,6 +61,7 @@ class FCBF(ScoringSelector):
         kept = found.above_chance if self.margin == "auto" else relevance > self.margin
         order = np.argsort(-relevance.astype(np.float32), kind="stable")
         _drop_redundant(binned, order[kept[order]], relevance, kept)
+        kept[self._forced(table.schema)] = True
         return Scores(relevance, kept)
 
     def _choose(self, measured: Scores) -> np.ndarray:

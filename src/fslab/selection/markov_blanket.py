@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from fslab.data.discretize import Binned, discretize
+from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.errors import require
 from fslab.selection.base import Selector
@@ -29,12 +30,25 @@ class MarkovBlanket(Selector):
     alpha : float, default=0.05
         The level of the tests. To enter, a column must pass at ``alpha`` over the number of
         columns.
+    keep, task
+        See ``Reducer``.
     n_jobs : int, optional
         Threads; all cores by default.
     """
 
-    def __init__(self, alpha: float = 0.05, *, n_jobs: int | None = None) -> None:
+    standard_interface = True
+
+    def __init__(
+        self,
+        alpha: float = 0.05,
+        *,
+        keep: Columns | None = None,
+        task: str = "auto",
+        n_jobs: int | None = None,
+    ) -> None:
         self.alpha = alpha
+        self.keep = keep
+        self.task = task
         self.n_jobs = n_jobs
 
     def _check_params(self) -> None:

@@ -7,6 +7,7 @@ from threading import Lock
 import numpy as np
 
 from fslab.data.discretize import Binned, Cuts, apply_cuts, discretize
+from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.kernels.threads import map_blocks
@@ -25,13 +26,16 @@ class GreedyOrder:
     entropy, relevance : ndarray
         Each column's entropy, and its mutual information with the class.
     picked : list of int
+        The forced columns come first.
     left : ndarray
         The columns that vary and are not yet picked.
     running : ndarray
         What the criterion keeps for each column from one pick to the next.
     """
 
-    def __init__(self, binned: Binned, criterion: Callable[["GreedyOrder"], np.ndarray]) -> None:
+    def __init__(
+        self, binned: Binned, criterion: Callable[["GreedyOrder"], np.ndarray], forced: np.ndarray
+    ) -> None:
         self.binned, self._criterion, self._lock = binned, criterion, Lock()
         columns = np.arange(len(binned.codes))
         self.entropy = entropy_given(binned, columns, np.zeros_like(binned.y))
@@ -39,6 +43,11 @@ class GreedyOrder:
         self.picked: list[int] = []
         self.left = columns[self.entropy.round(_DECIMALS) > 0]
         self.running = np.zeros(len(columns))
+        for column in forced.tolist():
+            if self.picked:
+                criterion(self)  # which takes in the pick before this one
+            self.picked.append(column)
+            self.left = self.left[self.left != column]
 
     @property
     def newest(self) -> np.ndarray:
@@ -69,6 +78,8 @@ class InformationSelector(Selector):
         How many columns to keep; all of them if there are fewer.
     bins : int, optional
         Cut numeric columns into this many bins of equal frequency, instead of by MDL.
+    keep, task
+        See ``Reducer``.
     n_jobs : int, optional
         Threads; all cores by default.
 
@@ -80,11 +91,22 @@ class InformationSelector(Selector):
         The kept columns in the order of picking, and then the others by score.
     """
 
+    standard_interface = True
     choice_params = ("k",)
 
-    def __init__(self, k: int = 10, *, bins: int | None = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        bins: int | None = None,
+        keep: Columns | None = None,
+        task: str = "auto",
+        n_jobs: int | None = None,
+    ) -> None:
         self.k = k
         self.bins = bins
+        self.keep = keep
+        self.task = task
         self.n_jobs = n_jobs
 
     @staticmethod
@@ -98,9 +120,11 @@ class InformationSelector(Selector):
 
     def measure(self, table: Table, rows: np.ndarray) -> GreedyOrder:
         if self.bins is None:
-            return GreedyOrder(discretize(table, rows), self._criterion)
-        cuts = _equal_frequency_cuts(table, rows, self.bins)
-        return GreedyOrder(apply_cuts(table, rows, table.columns, cuts), self._criterion)
+            binned = discretize(table, rows)
+        else:
+            cuts = _equal_frequency_cuts(table, rows, self.bins)
+            binned = apply_cuts(table, rows, table.columns, cuts)
+        return GreedyOrder(binned, self._criterion, self._forced(table.schema))
 
     def _choose(self, measured: GreedyOrder) -> np.ndarray:
         self.scores_, self.ranking_ = measured.relevance, measured.ranking(self.k)

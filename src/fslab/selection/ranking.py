@@ -1,14 +1,19 @@
 """Selectors that score each column and keep the best."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
+from inspect import signature
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
+from fslab.data.schema import Columns
 from fslab.data.table import Table
-from fslab.errors import require, require_count
+from fslab.errors import require, require_count, require_kind, unknown
 from fslab.selection.base import Selector
-from fslab.selection.scores import get_score
+from fslab.selection.parts import require_classes
+from fslab.selection.scores import CLASSES_ONLY, UNWEIGHTED, get_score
 from fslab.selection.scores.base import Score, Scores
 
 
@@ -23,6 +28,7 @@ class ScoringSelector(Selector):
         All columns, best first. Equal scores keep column order.
     """
 
+    standard_interface = True
     choice_params = ("margin", "k", "rank_order")
     margin: float | str
     k: int | None
@@ -43,11 +49,13 @@ class ScoringSelector(Selector):
         self.scores_ = measured.values
         # Single precision, so that scores which differ only by rounding count as equal.
         self.ranking_ = np.argsort(-standing.clip(-1e38, 1e38).astype(np.float32), kind="stable")
+        forced = np.isin(self.ranking_, self._forced(self.schema_))
         if self.k is not None:
-            kept = self.ranking_[: self.k]
+            passes = (~forced).cumsum() <= self.k - forced.sum()
         else:
             passes = measured.above_chance if self.margin == "auto" else standing > self.margin
-            kept = self.ranking_[passes[self.ranking_]]
+            passes = passes[self.ranking_]
+        kept = self.ranking_[passes | forced]
         return kept if self.rank_order else np.sort(kept)
 
 
@@ -59,6 +67,8 @@ class RankSelector(ScoringSelector):
     method : str or callable, default="ig"
         One of ``ig gr su chi2 oner relief relieff fisher anova bns``, or a function from a
         table and its rows to ``Scores``.
+    method_params : dict, optional
+        The score's own settings, such as ``{"n_neighbors": 5}`` for ``relieff``.
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" holds each column against what it would
         score by chance, which depends on its number of values and on the class sizes.
@@ -66,6 +76,8 @@ class RankSelector(ScoringSelector):
         Keep this many instead, whatever the margin.
     rank_order : bool, default=False
         Return the columns best first, as Weka's ranker does. That decides ties in trees.
+    keep, task
+        See ``Reducer``.
     n_jobs : int, optional
         Threads; all cores by default.
     """
@@ -74,16 +86,45 @@ class RankSelector(ScoringSelector):
         self,
         method: str | Score = "ig",
         *,
+        method_params: Mapping[str, Any] | None = None,
         margin: float | str = "auto",
         k: int | None = None,
         rank_order: bool = False,
+        keep: Columns | None = None,
+        task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.method = method
+        self.method_params = method_params
         self.margin = margin
         self.k = k
         self.rank_order = rank_order
+        self.keep = keep
+        self.task = task
         self.n_jobs = n_jobs
 
+    def _check_params(self) -> None:
+        super()._check_params()
+        score = get_score(self.method)
+        if self.method_params is not None:
+            require_kind(self.method_params, Mapping, "a dict of the score's settings")
+            settings = list(signature(score).parameters)[2:]
+            for name in self.method_params.keys() - settings:
+                require(settings, f"The score {self.method} has no settings, such as {name!r}.")
+                raise unknown(f"setting of {self.method}", name, settings)
+
+    def require_task(self, task: str) -> None:
+        super().require_task(task)
+        if nearest := CLASSES_ONLY.get(name := self._name):
+            require_classes(task, name, nearest)
+
+    @property
+    def _name(self) -> str:
+        return getattr(self.method, "__name__", str(self.method))
+
+    @property
+    def takes_weights(self) -> bool:
+        return self._name not in UNWEIGHTED
+
     def measure(self, table: Table, rows: np.ndarray) -> Scores:
-        return get_score(self.method)(table, rows)
+        return get_score(self.method)(table, rows, **self.method_params or {})

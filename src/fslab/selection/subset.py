@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.errors import require, require_count, require_kind
 from fslab.kernels.java_random import as_seed
@@ -14,7 +15,7 @@ from fslab.progress import progress
 from fslab.selection.base import Selector
 from fslab.selection.engine.archive import Archive, BudgetSpent
 from fslab.selection.engine.history import History
-from fslab.selection.engine.space import Columns, Space
+from fslab.selection.engine.space import Space
 from fslab.selection.evaluators.base import Evaluator, Merit
 from fslab.selection.searches.base import Search
 
@@ -44,6 +45,8 @@ class SubsetSelector(Selector):
         The same for time. The result then depends on the machine.
     random_state : int, default=1
         Seeds a randomised search.
+    task : str, default="auto"
+        See ``Reducer``.
     n_jobs : int, optional
         Threads; all cores by default.
 
@@ -60,6 +63,7 @@ class SubsetSelector(Selector):
         Whether the budget ended the search.
     """
 
+    standard_interface = True
     choice_params = ("search", "k", "min_features", "max_features", "max_evaluations")
 
     def __init__(
@@ -76,6 +80,7 @@ class SubsetSelector(Selector):
         max_evaluations: int | None = None,
         max_seconds: float | None = None,
         random_state: Any = 1,
+        task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.evaluator = evaluator
@@ -89,15 +94,17 @@ class SubsetSelector(Selector):
         self.max_evaluations = max_evaluations
         self.max_seconds = max_seconds
         self.random_state = random_state
+        self.task = task
         self.n_jobs = n_jobs
 
     @property
     def history_(self) -> pd.DataFrame:
         """The evaluated subsets and their merits; after 100,000 of them, the best of each step."""
-        return self.record_.frame(self.schema_.names)
+        return self.record_.frame(self.schema_.names[self._candidates()])
 
     def describe(self) -> dict[str, pd.DataFrame]:
-        return {"history": self.record_.frame(self.schema_.names, _DESCRIBED_SUBSETS)}
+        names = self.schema_.names[self._candidates()]
+        return {"history": self.record_.frame(names, _DESCRIBED_SUBSETS)}
 
     def _check_params(self) -> None:
         require_kind(self.evaluator, Evaluator, "an evaluator")
@@ -120,7 +127,7 @@ class SubsetSelector(Selector):
             archive = Archive(
                 measured,
                 space,
-                None if self.start is None else space.units_of(space.positions(self.start)),
+                None if self.start is None else space.units_of(self.schema_.positions(self.start)),
                 np.random.default_rng(as_seed(self.random_state)),
                 max_evaluations=self.max_evaluations,
                 max_seconds=self.max_seconds,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.folds import given_folds, is_given, partitions
+from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.errors import require, require_count, require_kind, unknown
 from fslab.kernels.java_random import as_seed
@@ -38,6 +39,8 @@ class TunedSelector(Selector):
         Both as for ``Wrapper``.
     cost : dict or "inverse_frequency", optional
     random_state : int, default=1
+    keep, task
+        See ``Reducer``.
     n_jobs : int, optional
 
     Attributes
@@ -49,6 +52,8 @@ class TunedSelector(Selector):
     selector_ : Selector
         Fitted on all rows with the best settings.
     """
+
+    standard_interface = True
 
     def __init__(
         self,
@@ -63,6 +68,8 @@ class TunedSelector(Selector):
         positive: Any = None,
         cost: Cost | None = None,
         random_state: Any = 1,
+        keep: Columns | None = None,
+        task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
         self.selector = selector
@@ -75,6 +82,8 @@ class TunedSelector(Selector):
         self.positive = positive
         self.cost = cost
         self.random_state = random_state
+        self.keep = keep
+        self.task = task
         self.n_jobs = n_jobs
 
     @property

@@ -77,8 +77,11 @@ def _packed(model: Pipeline, reading: Reading) -> PackedModel:
 def _without_other_levels(selector: TableEstimator, columns: set[str]) -> TableEstimator:
     """A copy in which no part knows the values of any nominal column but the given ones."""
     selector, schema, blank = copy(selector), selector.schema_, np.array([""], dtype=object)
-    levels = {j: each if schema.names[j] in columns else blank for j, each in schema.levels.items()}
-    selector.schema_ = replace(schema, levels=levels)
+    levels, ordinal = (
+        {j: each if schema.names[j] in columns else blank for j, each in declared.items()}
+        for declared in (schema.levels, schema.ordinal or {})
+    )
+    selector.schema_ = replace(schema, levels=levels, ordinal=ordinal or None)
     for name, part in vars(selector).items():
         if isinstance(part, TableEstimator) and hasattr(part, "schema_"):
             setattr(selector, name, _without_other_levels(part, columns))

@@ -1,18 +1,14 @@
 """The subsets that a search may choose from."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 
 import numpy as np
 
-from fslab.data.schema import Schema
+from fslab.data.schema import Columns, Schema
 from fslab.data.subsets import Subsets, gather_runs
 from fslab.data.table import INDEX
-from fslab.errors import require, unknown
+from fslab.errors import require
 from fslab.kernels.jit import kernel
-
-#: Columns by name or by position.
-Columns = Sequence[str | int]
 
 #: A random subset starts with at most this many units: on a wide table, good ones are small.
 MAX_RANDOM_SIZE = 100
@@ -28,12 +24,11 @@ class Space:
     def __init__(
         self, schema: Schema, keep: Columns, groups: Iterable[Columns], smallest: int, largest: int
     ) -> None:
-        self._names = schema.names
         leader = np.arange(len(schema.names))
         for group in groups:
-            members = np.isin(leader, leader[self.positions(group)])
+            members = np.isin(leader, leader[schema.positions(group)])
             leader[members] = members.argmax()
-        self.forced = np.isin(leader, leader[self.positions(keep)])
+        self.forced = np.isin(leader, leader[schema.positions(keep)])
         free = np.flatnonzero(~self.forced)
         _, unit, self.widths = np.unique(leader[free], return_inverse=True, return_counts=True)
         self._unit_of = np.full(len(leader), len(self.widths))  # one past the end if forced
@@ -47,15 +42,6 @@ class Space:
             self.n_forced <= largest,
             f"{self.n_forced} features must be kept, but at most {largest} are allowed.",
         )
-
-    def positions(self, columns: Columns) -> list[int]:
-        """The numbers of columns that are given by name or position."""
-        columns = [columns] if isinstance(columns, str | int) else list(columns)
-        names = self._names.tolist() if columns else []
-        for each in columns:
-            if not (each in range(len(names)) if isinstance(each, Integral) else each in names):
-                raise unknown("column", each, names)
-        return [names.index(each) if isinstance(each, str) else each for each in columns]
 
     def units_of(self, columns: Sequence[int]) -> np.ndarray:
         """The mask of the units that hold these columns."""

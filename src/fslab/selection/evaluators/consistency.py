@@ -11,6 +11,7 @@ from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
 from fslab.selection.engine.memo import Memo
 from fslab.selection.evaluators.base import Evaluator, Merit
+from fslab.selection.parts import require_classes
 
 
 class Consistency(Evaluator):
@@ -18,6 +19,9 @@ class Consistency(Evaluator):
 
     Numeric columns are discretised by MDL, and missing is a value of its own.
     """
+
+    def require_task(self, task: str) -> None:
+        require_classes(task, "Consistency", "cfs")
 
     def bind(self, table: Table, rows: np.ndarray) -> Merit:
         return _ConsistencyMerit(discretize(table, rows))

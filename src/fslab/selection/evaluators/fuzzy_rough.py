@@ -12,6 +12,7 @@ from fslab.errors import require_count
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
 from fslab.selection.evaluators.base import Evaluator, Merit
+from fslab.selection.parts import require_classes
 
 #: The most that a subset without any dependency can score.
 _HINT = 1e-7
@@ -34,9 +35,14 @@ class FuzzyRough(Evaluator):
     random_state : int, default=1
     """
 
+    takes_weights = False
+
     def __init__(self, max_rows: int = 2000, random_state: Any = 1) -> None:
         self.max_rows = max_rows
         self.random_state = random_state
+
+    def require_task(self, task: str) -> None:
+        require_classes(task, "FuzzyRough", "relieff")
 
     def bind(self, table: Table, rows: np.ndarray) -> Merit:
         require_count("max_rows", self.max_rows, 2)

@@ -7,6 +7,11 @@ from pkgutil import iter_modules
 from fslab.errors import unknown
 from fslab.selection.scores.base import Score
 
+#: The scores that have no meaning for a numeric target, each with the nearest that has.
+CLASSES_ONLY = {"bns": "ig", "oner": "ig", "relief": "relieff"}
+#: The scores that count neighbours, and so cannot weigh rows.
+UNWEIGHTED = ("relief", "relieff")
+
 
 @cache
 def _by_name() -> dict[str, Score]:
