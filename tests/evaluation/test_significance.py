@@ -23,9 +23,11 @@ def gain(metric, table, splits, *both):
 @pytest.mark.parametrize(
     ("task", "design"), [(task, name) for task in levels.DESIGNS for name in levels.DESIGNS[task]]
 )
-@pytest.mark.parametrize("scenario", ["halves, knn", "selection on noise"])
-def test_without_a_true_difference_few_verdicts_claim_one(task, design, scenario):
-    assert levels.level(task, design, scenario, n_tables=150).max() <= ALPHA
+@pytest.mark.parametrize(
+    ("scenario", "n_tables"), [("halves, knn", 150), ("selection on noise", 400)]
+)
+def test_without_a_true_difference_few_verdicts_claim_one(task, design, scenario, n_tables):
+    assert levels.level(task, design, scenario, n_tables).max() <= ALPHA
 
 
 def test_repeats_do_not_make_a_verdict_surer_than_it_is():
