@@ -133,6 +133,19 @@ def test_files_that_cannot_be_read_are_named(file, content, message):
         load(file(content))
 
 
+def test_json_records_may_lack_keys_and_hold_digits_as_text(file):
+    data = read_dataset(file('{"zip": "12", "y": "a"}\n \n{"zip": "13", "x": 1, "y": "b"}\n'))
+    assert (list(data.X), data.y.name) == (["zip", "x"], "y")
+    assert "'zip' (its numbers are stored as text)" in data.summary()
+
+
+def test_a_line_of_units_is_skipped_but_a_first_row_with_a_slip_is_not(file):
+    rows = "".join(f"{i}.5,{'ab'[i % 2]}\n" for i in range(20))
+    assert load(file("price,y\n$,\n" + rows))[0]["price"][0] == 0.5
+    with pytest.raises(InputError, match="Line 2: 'unknown'"):
+        load(file("price,y\nunknown,a\n" + rows))
+
+
 def test_a_merged_cell_holds_for_all_that_it_covers(tmp_path):
     book = openpyxl.Workbook()
     rows = [["Sales"], ["shop", "units", None, "y"], [None, "a", "b"], ["north", 1, 2, "p"]]

@@ -94,6 +94,11 @@ def test_cells_of_another_meaning_are_refused(name, cells, message):
         read_dataset(CASES / name).reading.apply(pd.DataFrame({"v": cells}))
 
 
+def test_accents_match_however_they_are_composed(file):
+    reading = read_dataset(file("town,y\nZ\u00fcrich,a\nOslo,b\n")).reading
+    assert reading.apply(pd.DataFrame({"town": ["Zu\u0308rich"]}))["town"][0] == "Z\u00fcrich"
+
+
 def test_a_selection_holds_nothing_of_the_other_columns():
     reading = read_dataset(CASES / "people.csv", types={"email": "nominal"}).reading
     assert "secret" in str(reading.to_dict())

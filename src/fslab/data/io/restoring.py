@@ -5,6 +5,7 @@ milliseconds. What training saw tells which value was meant. Where it cannot, th
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from typing import Any
 
@@ -26,8 +27,8 @@ _DAY_IN_MILLISECONDS, _YEAR_IN_SECONDS = 86_400_000, 31_557_600
 
 
 def bare(text: str) -> str:
-    """Text without the spaces, quotes and formula guard that pandas leaves and fslab removes."""
-    text = re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text.strip())
+    """Text with composed accents, and without the spaces, quotes and guard that pandas leaves."""
+    text = re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", unicodedata.normalize("NFC", text).strip())
     return re.sub(r"\r?\n", " ", re.sub(FORMULA_GUARD, r"\1", text)).strip()
 
 

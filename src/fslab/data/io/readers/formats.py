@@ -7,6 +7,7 @@ import re
 import struct
 import zipfile
 import zlib
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -107,12 +108,15 @@ def _stata(data: bytes) -> pd.DataFrame:
 
 
 def _json_records(text: bytes) -> pd.DataFrame:
-    is_list = text.lstrip().startswith(b"[")
-    records = json.loads(text if is_list else b"[%s]" % b",\n".join(text.strip().splitlines()))
+    if not text.lstrip().startswith(b"["):
+        text = b"[%s]" % b",\n".join(filter(bytes.strip, text.splitlines()))
+    records = json.loads(text)
     require(all(isinstance(each, dict) for each in records), "its rows have no column names")
     nested = len(records) == 1 and any(isinstance(v, dict | list) for v in records[0].values())
     require(not nested, "it is one nested object. pandas writes records with orient='records'")
-    return pd.DataFrame(records, dtype=object)
+    # The fullest record gives the order, so that a key which the first lacks is not the target.
+    names = dict.fromkeys(chain(max(records, key=len), *records))
+    return pd.DataFrame(records, columns=list(names), dtype=object)
 
 
 def _svmlight(text: bytes) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def _known(cells: Cells) -> list[str]:
 
 
 def _is_word(cell: str) -> bool:
-    is_text = bool(re.match(r"[^\w]*[^\W\d]", cell))
+    is_text = bool(re.match(r"\W*(?:[^\W\d]|[$€£¥%°]\W*$)", cell))
     return is_text and cell not in GAPS and cell.lower().lstrip("+-") not in ("inf", "infinity")
 
 

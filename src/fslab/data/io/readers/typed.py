@@ -64,12 +64,7 @@ def read_frame(frame: Any, options: Options) -> Contents:
     else:
         table = pa.table(frame)
         stored = list(zip(table.column_names, table.columns, strict=True))
-    nominal = [
-        name
-        for name, column in stored
-        if _is_text(column.type)
-        and compute.all(compute.ascii_is_decimal(column.cast(pa.string()))).as_py()
-    ]
+    nominal = [name for name, column in stored if _share_matching(column, "[0-9]+") == 1]
     return _read_columns(stored, nominal, options)
 
 
@@ -77,9 +72,24 @@ def _read_columns(stored: Sequence[tuple[str, Any]], nominal: list, options: Opt
     require(stored, "It has no columns.")
     names = [name for name, _ in stored]
     check_names(names)
+    undecided = {name for name in nominal if not options.kind(name)}
+    remarks = {
+        name: "its numbers are stored as text"
+        for name, column in stored
+        if name in undecided and _share_matching(column, "[-+]?[0-9.,]*[0-9]") > 0.5
+    }
     options = replace(options, types=dict.fromkeys(nominal, NOMINAL) | dict(options.types))
     columns = [_column(column, options.kind(name), options) for name, column in stored]
-    return infer_columns(names, columns, options, lambda row: f"Row {row + 1}")
+    contents = infer_columns(names, columns, options, lambda row: f"Row {row + 1}")
+    return contents._replace(remarks=remarks | dict(contents.remarks))
+
+
+def _share_matching(column: pa.ChunkedArray, pattern: str) -> float:
+    """The share of a text column's known cells that match a regular expression."""
+    if not _is_text(column.type):
+        return 0
+    matches = compute.match_substring_regex(column.cast(pa.string()), f"^(?:{pattern})$")
+    return compute.mean(matches).as_py() or 0
 
 
 def _from_pandas(column: pd.Series) -> pa.ChunkedArray:
