@@ -1,12 +1,13 @@
 """``fslab init``, and DVC in the project that it makes."""
 
-import pandas as pd
 import pytest
 import yaml
 
 from fslab.data import load
 from fslab.experiment.config.build import build_dataset
 from fslab.experiment.config.compose import compose
+from fslab.experiment.store.runs import finished_runs
+from fslab.experiment.store.store import Store
 
 
 def contents(folder):
@@ -18,7 +19,7 @@ def write_table(path):
     X.assign(**{"${kind}": y, "note": 1}).to_csv(path, index=False)
 
 
-def test_dvc_obeys_a_new_projects_params_even_in_two_experiments_at_once(project, monkeypatch):
+def test_dvc_obeys_a_new_projects_params(project, fslab):
     write_table(project.path / "my flowers.csv")
     for module in ("select", "random"):
         (project.path / f"{module}.py").write_text("raise SystemExit('not the standard module')")
@@ -30,7 +31,6 @@ def test_dvc_obeys_a_new_projects_params_even_in_two_experiments_at_once(project
         "init", "my flowers.csv", "--target", "${kind}", "dataset.drop=[note]", "cv.folds=2"
     )
     assert (project.path / ".gitignore").read_text().startswith("secret\n")
-    monkeypatch.chdir(project.path)
     dataset = build_dataset(compose([]))
     assert (dataset.y.name, dataset.X.shape) == ("${kind}", (150, 4))
 
@@ -38,15 +38,10 @@ def test_dvc_obeys_a_new_projects_params_even_in_two_experiments_at_once(project
     params |= {"seed": 3, "grid": {"selector": ["ig"], "learner": ["nb", "zeror"]}}
     (project.path / "params.yaml").write_text(yaml.safe_dump(params))
     project.call("dvc", "repro")
-    project.call("dvc", "exp", "run", "--queue", "-S", "seed=7,8", "study")
-    project.call("dvc", "exp", "run", "--run-all", "-j", "2")
-    seeds = sorted(run.data.params["seed"] for run in project.runs())
-    assert seeds == ["3", "3", "7", "7", "8", "8"] and not project.runs("KILLED")
-    assert project.call("dvc", "exp", "show", "--json").stdout.count('"cells": 2') == 3
-    project.fslab("report", "my-flowers")
-    results = pd.read_csv(next(project.path.glob("reports/tables/*results.csv")))
-    own = {run.info.run_id for run in project.runs() if run.data.params["seed"] == "3"}
-    assert set(results["run_id"].dropna()) == own
+    project.call("dvc", "exp", "run", "--temp", "-S", "seed=7", "study")
+    assert [run.data.params["seed"] for run in project.runs()] == ["3", "3", "7", "7"]
+    assert (project.path / "reports/index.html").exists()
+    assert [run.job.settings["seed"] for run in finished_runs(Store(), "my-flowers")] == [3, 3]
     assert "mlflow" not in project.call("git", "status", "--short").stdout
 
 

@@ -1,16 +1,19 @@
 """``fslab study``: sharing, resuming, failing, and running on a cluster."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 
 import pandas as pd
 
 from fslab.experiment.config.build import build_dataset
 from fslab.experiment.config.compose import Composer
 from fslab.experiment.running.run import run
+from fslab.experiment.store.runs import finished_runs
+from fslab.experiment.store.store import Store
+from fslab.experiment.store.tracking import TrackedRun
 from fslab.experiment.studies.cells import Study
 from fslab.experiment.studies.papers import comparison, findings
-from tests.commands import FSLAB, free_port, kill_tree, listening, wait_for
+from tests.commands import FSLAB, Project, free_port, kill_tree, listening, wait_for
 
 GRID = """
 set: [log_model=false]
@@ -55,6 +58,31 @@ def test_a_study_replaces_its_own_files_and_no_others(fslab, project):
     for seed in (1, 2):
         fslab("study", "mine", f"seed={seed}")
         assert pd.read_csv("reports/mine.csv")["seed"].tolist() == [seed]
+
+
+def test_two_dvc_experiments_at_once_each_keep_their_own_seed(fslab, project, monkeypatch):
+    """Each works in a copy of the project, and both log to the main store."""
+    monkeypatch.setenv("DVC_ROOT", str(project.path))
+    for seed in (7, 8):
+        (copy := Project(project.path / str(seed))).path.mkdir()
+        define(copy, "grids: [{dataset: iris, log_model: false}]")
+        (copy.path / "params.yaml").write_text(f"seed: {seed}")
+    end = TrackedRun.end
+
+    def overtaken(run, result):
+        monkeypatch.setattr(TrackedRun, "end", end)
+        with chdir("../8"):
+            fslab("study", "mine")
+        assert project.count("RUNNING") == 1
+        return end(run, result)
+
+    monkeypatch.setattr(TrackedRun, "end", overtaken)
+    with chdir("7"):
+        fslab("study", "mine")
+    for folder, seeds in (("7", [7]), ("8", [8]), (".", [8, 7])):
+        with chdir(folder):
+            assert [run.job.settings["seed"] for run in finished_runs(Store(), "mine")] == seeds
+    assert [pd.read_csv(f"{seed}/reports/mine.csv")["seed"].item() for seed in (7, 8)] == [7, 8]
 
 
 def test_a_killed_study_resumes(project):

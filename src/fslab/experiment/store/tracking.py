@@ -50,7 +50,7 @@ class TrackedRun:
         self._experiment = store.experiment_id(job.settings["experiment"])
         self._params, started = _params(job), int(1000 * (began or time.time()))
         tags = {KEY_TAG: uuid.uuid4().hex, **_tags(job), **(tags or {})}
-        self.key = tags[KEY_TAG]
+        self.key, self._ended = tags[KEY_TAG], False
         self.id: str = self._client.create_run(
             self._experiment, started, tags, job.name
         ).info.run_id
@@ -67,12 +67,14 @@ class TrackedRun:
                 self._client.log_text(self.id, result.details, "error.txt")
             status = "FINISHED" if isinstance(result, Record) else "FAILED"
             self._client.set_terminated(self.id, status)
+        self._ended = True
         return self.id
 
     def abandon(self, status: str) -> None:
-        """End the run without a result. If the store refuses, the next command will end it."""
-        with suppress(Exception):
-            self._client.set_terminated(self.id, status)
+        """End the run, if it has no result. If the store refuses, the next command will end it."""
+        if not self._ended:
+            with suppress(Exception):
+                self._client.set_terminated(self.id, status)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
