@@ -54,5 +54,5 @@ def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> tuple[Pip
     if hasattr(loaded[0], "reading_"):
         return loaded, loaded[0].reading_
     # fslab 0.1.0 kept two options beside the model, and only its commands applied them.
-    options = {key: metadata.get(key) for key in ("missing", "date_format")}
-    return loaded, Reading.of_schema(loaded[0].schema_, **options).select(needed_columns(loaded))
+    kept = {key: metadata.get(key) for key in ("missing", "date_format")}
+    return loaded, Reading.of_schema(loaded[0].schema_, **kept).select(needed_columns(loaded))
