@@ -6,6 +6,7 @@ import sys
 
 import yaml
 
+from fslab.paths import builtin_names
 from tests.commands import ROOT, artifact
 
 
@@ -66,6 +67,11 @@ def test_dvc_reproduces_a_fresh_clone(project):
     assert "Running stage" not in project.call("dvc", "repro", "grid").stdout
     project.call("dvc", "repro", "-f", "grid")
     assert "iris/cfs/nb" in [run.info.run_name for run in project.runs()]
+
+
+def test_the_data_stage_names_every_built_in_table():
+    outs = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]["data"]["outs"]
+    assert outs == [f"data/builtin/{name}.arff.gz" for name in builtin_names()]
 
 
 def test_the_library_imports_without_the_platform(project):

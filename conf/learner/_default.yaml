@@ -1,4 +1,4 @@
 # When no learner is named: naive Bayes, or for a numeric target what stands under `numeric`.
 defaults:
   - nb
-  - optional /learner@numeric: linear
+  - /learner@numeric: linear

@@ -2,8 +2,10 @@
 
 import functools
 
+import mlflow
 import pytest
 
+from fslab.data import load
 from fslab.errors import InputError
 from fslab.experiment.config.build import build_dataset, build_learner
 from fslab.experiment.config.compose import Composer, compose
@@ -153,3 +155,42 @@ def test_a_config_has_settings_for_each_task(write):
         assert settings["learner"] == settings["selector"]["evaluator"]["learner"] == expected
     asked = compose(["learner=both", "learner.k=3"]).for_task("regression")
     assert asked.settings["learner"]["k"] == 3
+
+
+def test_a_sweep_over_both_tasks_skips_what_has_no_meaning(fslab, project):
+    quick = "cv.folds=2", "log_model=false", "selector=none"
+    fslab("run", "-m", "dataset=iris,auto-mpg", *quick)
+    assert [job.learner for job in logged()] == ["nb", "linear"]
+    printed = fslab("run", "-m", "dataset=auto-mpg", "learner=nb,knn", *quick)
+    assert "Skipped auto-mpg/none/nb" in printed.err and "1 skipped" in printed.out
+    assert logged()[-1].settings["learner"]["_target_"].endswith("KNNRegressor")
+    refusal = fslab("run", "dataset=auto-mpg", "learner=nb", *quick, status=1).err.splitlines()[-1]
+    assert refusal.startswith("Error: ") and "linear" in refusal
+    assert [project.count(each) for each in ("FINISHED", "FAILED", "KILLED")] == [3, 0, 0]
+    assert "knows only classification" in fslab("recommend", "auto-mpg", status=1).err
+    assert "auto-mpg: its target is numeric" in fslab("knowledge", "add").err
+
+
+def test_a_scikit_learn_selector_needs_only_a_yaml_file(fslab, write):
+    write(
+        "conf/selector/best.yaml",
+        "_target_: sklearn.feature_selection.SelectKBest\n"
+        "score_func: {_target_: sklearn.feature_selection.f_classif, _partial_: true}\n"
+        "k: 1\n"
+        "space: {k: [1, 2]}",
+    )
+    job = "dataset=iris", "selector=best", "cv.folds=2"
+    fslab("run", *job, "register=best")
+    fslab("run", *job, "tuning=optuna", "tuning.n_trials=2", "log_model=false")
+    plain, tuned = finished_runs(Store(), "Default")
+    assert plain.metrics["n_selected"] == 1 and tuned.job.tuned
+    model = mlflow.sklearn.load_model("models:/best/1")
+    assert model.score(*load("iris")) > 0.9
+
+
+def test_a_run_gives_back_its_settings_with_their_types(fslab, write):
+    names = [f"column {number}" for number in range(600)]  # more than one tag holds
+    write("t.csv", ",".join(["x", *names, "7"]) + f"\n1{',0' * 600},a\n2{',0' * 600},b" * 10)
+    words = "dataset=file", "dataset.path=t.csv", "dataset.target='7'", f"dataset.drop={names}"
+    fslab("run", *words, "log_model=false")
+    assert logged() == [compose([*words, "log_model=false"]).for_task("classification")]

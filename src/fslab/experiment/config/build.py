@@ -8,8 +8,9 @@ from hydra.errors import InstantiationException
 from sklearn.base import BaseEstimator
 
 from fslab.data.dataset import Dataset
-from fslab.errors import InputError, require
+from fslab.errors import InputError
 from fslab.experiment.config.job import Job, map_text
+from fslab.selection import as_selector
 from fslab.selection.base import Reducer
 
 
@@ -22,9 +23,13 @@ def build_learner(job: Job) -> Any:
 
 
 def build_selector(job: Job) -> Reducer:
-    selector = _build(job.settings["tuning" if job.tuned else "selector"])
-    require(isinstance(selector, Reducer), f"{selector!r} is not one of fslab's selectors.")
-    return _seeded(selector.set_params(space=job.space) if job.tuned else selector, job)
+    if not job.tuned:
+        return _seeded(as_selector(_build(job.settings["selector"])), job)
+    tuner = _build(job.settings["tuning"])
+    selector = as_selector(tuner.selector)
+    prefix = "" if selector is tuner.selector else "estimator__"
+    space = {prefix + name: domain for name, domain in job.space.items()}
+    return _seeded(tuner.set_params(selector=selector, space=space), job)
 
 
 def _build(settings: dict[str, Any]) -> Any:
