@@ -85,6 +85,8 @@ def _usable(runs: Iterable[StoredRun]) -> Iterator[StoredRun]:
         parts = [part for each in plan.settings for part in key_of(each).split(".")]
         if run.tags.get("task") == REGRESSION:
             log.warning(f"Left out the runs on {run.tags['table']}: its target is numeric.")
+        elif any(each.startswith("+experiment=") for each in run.job.overrides):
+            log.warning(f"Left out run {run.run_id}: its preset is no part of a plan.")
         elif own := [part for part in parts if part in _OF_ONE_TABLE]:
             log.warning(f"Left out run {run.run_id}: its {own[0]} suits one table only.")
         elif plan.needs_cost and run.job.settings["cost"] != "inverse_frequency":
