@@ -100,6 +100,9 @@ def test_a_column_of_mostly_numbers_or_dates_is_never_nominal_silently(both_read
     tickets = [*range(100, 120), *(f"PC {i}" for i in range(10))]
     assert "'PC 0' is not a number" in read_dataset(table(*tickets)).summary()
     assert "'5more' is not a number" in read_dataset(table(*[2, 3, 4, "5more"] * 9)).summary()
+    for cells in ([f"{i} kg" for i in range(30)], days.strftime("%y-%m-%d"), days.strftime("%c")):
+        assert f"{cells[0]!r} is no plain number" in read_dataset(table(*cells)).summary()
+    assert load(table(*days.strftime("%F 01:00:00 UTC")))[0]["v"][0] == seconds(2024, 1, 1, 1)
     assert "'01234' is a code" in read_dataset(table(*[98765] * 600, "01234")).summary()
     with pytest.raises(InputError, match="Line 32: '2024-02-30' in column 'v' is not a date"):
         load(table(*days.strftime("%F"), "2024-02-30"))
@@ -206,6 +209,7 @@ def test_a_frames_types_are_kept_and_the_frame_is_left_alone():
     }
     assert y.tolist() == ["True", "False"]
     assert_frame_equal(frame, before)
+    assert load(frame, test=frame)[0]["band"].cat.ordered
 
 
 def test_any_frame_can_be_screened():

@@ -94,6 +94,13 @@ def test_cells_of_another_meaning_are_refused(name, cells, message):
         read_dataset(CASES / name).reading.apply(pd.DataFrame({"v": cells}))
 
 
+def test_a_date_beyond_those_of_training_keeps_its_unit(file):
+    reading = read_dataset(file("born,y\n1940-02-03,a\n2005-06-07,b\n")).reading
+    seconds = pd.Timestamp("2031-04-05 06:07:08").timestamp()
+    for cell in (seconds, int(seconds), int(seconds) * 1000, str(seconds), "2031-04-05T06:07:08Z"):
+        assert reading.apply(pd.DataFrame({"born": [cell]}))["born"][0] == seconds
+
+
 def test_accents_match_however_they_are_composed(file):
     reading = read_dataset(file("town,y\nZ\u00fcrich,a\nOslo,b\n")).reading
     assert reading.apply(pd.DataFrame({"town": ["Zu\u0308rich"]}))["town"][0] == "Z\u00fcrich"

@@ -14,7 +14,7 @@ from fslab.data.io.readers.remote import fetch_openml
 from fslab.data.io.screening import ROW_ID
 from fslab.data.io.sources import Source, locate
 from fslab.data.io.summary import count, describe, listing
-from fslab.data.io.tidying import as_numbers, as_times, complete
+from fslab.data.io.tidying import as_features, as_times, complete
 from fslab.data.reading import Reading
 from fslab.data.table import Table
 from fslab.data.target import CLASSIFICATION, REGRESSION
@@ -163,7 +163,7 @@ def read_dataset(
         draft.append_test(locate(test, test_sha256), growing=groups)
 
     frame = draft.frame.reset_index(drop=True)
-    X, n_infinite = as_numbers(frame[draft.features])
+    X, n_infinite = as_features(frame[draft.features])
     if n_infinite:
         draft.notes.append(f"Read {count(n_infinite, 'infinite value')} as missing.")
     return Dataset(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fslab.data.frames import as_frame, is_frame
 from fslab.data.io.readers.base import DATE, NOMINAL, NUMERIC, Column, Options, assemble
 from fslab.data.io.readers.formats import read_file
 from fslab.data.io.readers.values import marked_missing
@@ -84,10 +85,9 @@ class Reading:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Reading":
-        columns = {
-            name: Column(**{k: tuple(v) if isinstance(v, list) else v for k, v in column.items()})
-            for name, column in data["columns"].items()
-        }
+        columns = {name: Column(**fields) for name, fields in data["columns"].items()}
+        for name, column in columns.items():
+            columns[name] = column._replace(labels=tuple(column.labels), span=tuple(column.span))
         return cls(columns, dict(data["options"]))
 
     def select(self, names: Iterable[str]) -> "Reading":
@@ -111,6 +111,7 @@ class Reading:
         """
         source, options = locate(path), self.file_options(**given)
         contents = read_file(source.path, options, source.name)
+        require(len(contents.frame), f"{source.name} has no rows.")
         # These floats were read rightly, so none can be a misread thousand.
         columns = {n: c if c.kind == DATE else c._replace(span=()) for n, c in self.columns.items()}
         reading = Reading(columns, {"missing": options.missing})
@@ -123,13 +124,13 @@ class Reading:
         reading lacks pass unchanged, and so does an array, which has no names. Where a cell's
         meaning was lost on the way, an ``InputError`` names the column.
         """
-        frame = frame.to_pandas() if hasattr(frame, "to_pandas") else frame
-        if not isinstance(frame, pd.DataFrame):
+        if not is_frame(frame):
             return frame
+        frame = as_frame(frame)
         names = [self._name(each) for each in frame.columns.tolist()]
         frame, options = frame.set_axis(names, axis=1), self.file_options()
         known = [j for j, name in enumerate(names) if name in self.columns]
-        if not known or frame.empty:
+        if not known:
             return frame
         dtypes = frame.dtypes.tolist()
         plain = [j for j in known if _is_plain(dtypes[j], self.columns[names[j]])]
@@ -157,7 +158,7 @@ class Reading:
         few rows that training's share of blanks explains them.
         """
         notes, names = [], [name for name in self.columns if name in frame.columns]
-        for name, n_blank in frame[names].isna().sum().items() if len(frame) else ():
+        for name, n_blank in frame[names].isna().sum().items():
             column, n_unseen, about = self.columns[name], 0, "is blank in every row"
             if column.kind == NOMINAL:
                 unseen = frame[name][frame[name].array.codes >= len(column.labels)]

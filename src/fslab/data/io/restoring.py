@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import infer_dtype, is_number
 
 from fslab.data.io.readers.base import DATE, NUMERIC, Column, Options
 from fslab.data.io.readers.inference import FORMULA_GUARD, NULLS, infer_columns, missing_marks
-from fslab.data.io.readers.values import as_seconds, marked_missing
+from fslab.data.io.readers.values import marked_missing
+from fslab.data.ordered import as_numbers, is_ordered, without_arrow
 from fslab.data.schema import as_text
 from fslab.errors import InputError, require
 
@@ -23,7 +25,10 @@ from fslab.errors import InputError, require
 _LOST_LABELS = frozenset([*NULLS, "None"])
 #: The units in which a date may come as a number, in parts of a second.
 _TIME_UNITS = np.array([1, 1e3, 1e6, 1e9])
-_DAY_IN_MILLISECONDS, _YEAR_IN_SECONDS = 86_400_000, 31_557_600
+_DAY_IN_MILLISECONDS = 86_400_000
+#: In seconds: a year, a distance from 1970 that few dates have, and one that none has.
+_YEAR = 31_557_600
+_FAR_YEARS, _YEAR_10000 = 300 * _YEAR, 8030 * _YEAR
 
 
 def bare(text: str) -> str:
@@ -82,40 +87,52 @@ def restore_labels(cells: pd.Series, column: Column, options: Options) -> pd.Cat
 def restore_numbers(columns: list[pd.Series], options: Options) -> list[np.ndarray]:
     """Columns of numbers or dates as floats. Their text is read as a file's would be."""
     numbers, texts = [], {}
-    for at, cells in enumerate(columns):
-        if cells.dtype.kind in "mM":
-            numbers.append(as_seconds(cells))
-            continue
-        if cells.dtype.kind not in "fiub":
+    for at, cells in enumerate(map(without_arrow, columns)):
+        if cells.dtype.kind != "b" and not is_ordered(cells):  # JSON can mix text with numbers
             cells = cells.astype(object)
-            is_text = np.array([not pd.api.types.is_number(each) for each in cells.tolist()])
+            is_text = ~cells.map(is_number).astype(bool)
             words = cells.where(is_text).map(str, na_action="ignore")
             texts[at] = pa.chunked_array([words.to_numpy(object, na_value=None)], pa.string())
-            cells = cells.mask(is_text)
-        values = marked_missing(cells.to_numpy(np.float64, na_value=np.nan), options.missing)
-        column = options.trained[cells.name]
-        if column.kind == NUMERIC and cells.dtype.kind == "f":
-            _check_thousands(values, column, cells.name)
-        numbers.append(_in_seconds(values, column, cells))
+            cells = cells.mask(is_text).astype(np.float64)
+        numbers.append(_as_trained(cells, options))
+        if cells.dtype.kind == "f":
+            _check_thousands(numbers[at], options.trained[cells.name], cells.name)
     if texts:
         names = [columns[at].name for at in texts]
         read = infer_columns(names, list(texts.values()), options, lambda row: f"Row {row + 1}")
         for at, (_, cells) in zip(texts, read.frame.items(), strict=True):
-            values = as_seconds(cells)
-            if cells.dtype.kind == "f":
-                values = marked_missing(values, options.missing)
-                values = _in_seconds(values, options.trained[cells.name], cells)
-            numbers[at] = np.where(np.isnan(values), numbers[at], values)
+            numbers[at] = np.where(cells.isna(), numbers[at], _as_trained(cells, options))
     return numbers
 
 
-def _distance(values: np.ndarray, span: tuple[float, ...]) -> np.ndarray:
-    return np.abs(values - np.clip(values, *span))
+def _as_trained(cells: pd.Series, options: Options) -> np.ndarray:
+    """A column as floats, without marks for a missing value, and with dates in seconds."""
+    values, column = marked_missing(as_numbers(cells), options.missing), options.trained[cells.name]
+    known, kind = values[np.isfinite(values)], infer_dtype(cells)
+    if column.kind != DATE or not column.span or not known.size or kind.startswith(("date", "per")):
+        return values
+    # The unit is the first in which the numbers can be dates: a wrong one is off by millennia.
+    sizes = np.abs(known) / _TIME_UNITS[:, None]
+    usual = np.median(sizes, axis=1) <= max(_FAR_YEARS, *np.abs(column.span))
+    unit = _TIME_UNITS[(usual & (sizes.max(axis=1) <= _YEAR_10000)).argmax()]
+    # That fails only near 1970, where whole days in milliseconds are still unlikely as seconds.
+    days = not (known % _DAY_IN_MILLISECONDS).any() and (kind == "integer" or np.ptp(known))
+    if unit == 1 and days and not _distance(np.median(known) / 1e3, column.span):
+        unit = 1e3
+    require(  # Excel's day numbers, or 20230501, would fall in 1970
+        np.median(np.abs(known)) / unit > _YEAR or _distance(0, column.span) < 10 * _YEAR,
+        f"Column {cells.name!r} holds dates, and {known[0]:.15g} is not one. Send them as text.",
+    )
+    return values / unit
+
+
+def _distance(values: Any, span: tuple[float, ...]) -> np.ndarray:
+    return np.abs(values - np.clip(values, span[0], span[1]))
 
 
 def _check_thousands(values: np.ndarray, column: Column, name: str) -> None:
     """Refuse floats that may be thousands: where 15.485 meant 15485, pandas reads a fraction."""
-    if not column.span:
+    if column.kind != NUMERIC or not column.span:
         return
     small = values[(np.abs(values) >= 1) & (np.abs(values) < 1000)]
     wrong = _distance(1000 * small, column.span) < _distance(small, column.span)
@@ -126,20 +143,3 @@ def _check_thousands(values: np.ndarray, column: Column, name: str) -> None:
             "thousands in training. Send the column as text, or read it with "
             "pandas.read_csv(..., decimal=',', thousands='.')."
         )
-
-
-def _in_seconds(values: np.ndarray, column: Column, cells: pd.Series) -> np.ndarray:
-    """Dates that came as numbers, in the unit that brings them closest to training's dates."""
-    known = values[np.isfinite(values)]
-    if column.kind != DATE or not column.span or not known.size:
-        return values
-    distances = np.median(_distance(known / _TIME_UNITS[:, None], column.span), axis=1)
-    unit = _TIME_UNITS[distances.argmin()]
-    if not distances[1] and cells.dtype.kind == "i" and not (known % _DAY_IN_MILLISECONDS).any():
-        unit = 1e3  # near 1970, either unit gives dates like training's
-    in_1970 = np.median(np.abs(known)) / unit < _YEAR_IN_SECONDS  # as Excel's day numbers would be
-    require(
-        not in_1970 or distances.min() < 10 * _YEAR_IN_SECONDS,
-        f"Column {cells.name!r} holds dates, and {known[0]:.15g} is not one. Send them as text.",
-    )
-    return values / unit

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from fslab.data.frames import is_frame
 from fslab.data.io.readers.base import Options
 from fslab.data.io.readers.formats import read_file
 from fslab.data.io.readers.remote import digest, download, is_url
@@ -52,7 +53,7 @@ def locate(source: Any, sha256: str | None = None) -> Source:
     """The local file for a source, downloaded if need be and checked against ``sha256``."""
     if isinstance(source, Source):
         return source
-    if hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
+    if is_frame(source):
         return Source(source, "the frame")
     require(isinstance(source, str | os.PathLike), f"Give a path or a frame, not {source!r:.80}.")
     name = str(source)

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.io.readers.base import assemble
-from fslab.data.io.readers.values import as_seconds
+from fslab.data.ordered import as_numbers
 from fslab.errors import require
 
 
-def as_numbers(X: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+def as_features(X: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """The features with dates as seconds and infinities as NaN, and how many were infinite."""
     for name in X.columns[[each.kind == "M" for each in X.dtypes.tolist()]]:
-        X[name] = as_seconds(X[name])
+        X[name] = as_numbers(X[name])
     numbers = X.select_dtypes(np.float64)
     infinite = np.isinf(numbers.to_numpy())
     if infinite.any():
@@ -41,9 +41,10 @@ def append_rows(
                 values = values.append(new.cat.categories.difference(values))
             codes = new.cat.set_categories(values).array.codes
             n_unseen += int((codes < 0).sum() - new.isna().sum())
-            columns[name] = pd.Categorical.from_codes(np.append(old.array.codes, codes), values)
+            codes = np.append(old.array.codes, codes)
+            columns[name] = pd.Categorical.from_codes(codes, values, old.cat.ordered)
         else:
-            columns[name] = np.append(as_seconds(old), as_seconds(new))
+            columns[name] = np.append(as_numbers(old), as_numbers(new))
     return assemble(frame.columns.tolist(), [columns[name] for name in frame.columns]), n_unseen
 
 

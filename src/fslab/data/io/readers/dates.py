@@ -26,9 +26,13 @@ _DAYS = [
     *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%d%b%Y", "%d%b%y", "%Y-%m-%d"),
 ]
 #: Any cell may add one of these to its day: Excel leaves the time out at midnight.
-_TIMES = [" %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", ":%H:%M:%S"]
+_TIMES = [
+    *(" %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z"),
+    *(" %H:%M:%S %Z", ", %H:%M", ", %H:%M:%S", ":%H:%M:%S"),
+]
 #: ``strptime`` puts a year of two digits between 1969 and 2068. Past this one, that is doubtful.
 _LAST_LIKELY_YEAR = 2040
+_NO_DATE = np.datetime64("NaT", "us")
 
 
 def parse_dates(words: pd.Series, date_format: str) -> np.ndarray:
@@ -56,7 +60,7 @@ def read_dates(
     else:
         sample = words[:: 1 + len(words) // 20]
         formats = [each for each in [ISO, *_DAYS] if not np.isnat(_parse(sample, each)).all()]
-    readings = {each: np.append(_parse(words, each), None).astype("M8[us]") for each in formats}
+    readings = {each: np.append(_parse(words, each), _NO_DATE) for each in formats}
     wrong = {each: np.isnat(dates[codes]) & known for each, dates in readings.items()}
     best = min(wrong, key=lambda each: wrong[each].sum(), default=None)
     if best is None or (2 * wrong[best].sum() >= known.sum() and not trained):
@@ -75,13 +79,14 @@ def read_dates(
 
 def _parse(words: pd.Series, day: str) -> np.ndarray:
     """The words that are in the format, with or without a time, and those in ISO 8601."""
-    dates = np.full(len(words), np.datetime64("NaT", "us"))
-    timed = [] if day == ISO or re.search("%[HIMSfpXc]", day) else [day + t for t in _TIMES]
-    for each in [day, *timed, ISO]:
-        left = np.isnat(dates)
-        if each != day or day == ISO:
-            left &= words.str.contains(r"^[0-9]{4}-[0-9]{2}-" if each == ISO else ":").to_numpy()
-        if left.any():
+    dates = np.full(len(words), _NO_DATE)
+    timed = (
+        [] if re.search("%[HIMSfpXc]", day) else [day.replace(ISO, "%Y-%m-%d") + t for t in _TIMES]
+    )
+    shapes = {day: ""} | dict.fromkeys(timed, ":") | {ISO: "^[0-9]{4}-[0-9]{2}-"}
+    for each, shape in shapes.items():
+        if (left := np.isnat(dates)).any():
+            left[left] = words[left].str.contains(shape)
             dates[left] = parse_dates(words[left], each)
     return dates
 

@@ -109,7 +109,7 @@ def _stata(data: bytes) -> pd.DataFrame:
 
 def _json_records(text: bytes) -> pd.DataFrame:
     if not text.lstrip().startswith(b"["):
-        text = b"[%s]" % b",\n".join(filter(bytes.strip, text.splitlines()))
+        text = b"[%s]" % b",\n".join(line for line in text.splitlines() if line.strip())
     records = json.loads(text)
     require(all(isinstance(each, dict) for each in records), "its rows have no column names")
     nested = len(records) == 1 and any(isinstance(v, dict | list) for v in records[0].values())

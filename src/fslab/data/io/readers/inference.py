@@ -35,6 +35,9 @@ GAPS = (
 #: marks for a missing value than the numbers are labels.
 _MANY_VALUES, _RARE_SHARE, _FEW_KINDS = 10, 0.1, 3
 
+#: A number with a bound or a unit, digits with separators, or anything with a time of day.
+_NEARLY_NUMBER = r"[<>≤≥~=]* ?[-+]?[0-9][-0-9.,/: ]*[^0-9 ]{0,6}|.{0,20}[0-9]:[0-5][0-9].{0,20}"
+
 #: The apostrophe that keeps a spreadsheet from running a cell of a CSV file as a formula.
 FORMULA_GUARD = r"^'(\s*[-=+@])"
 
@@ -157,6 +160,9 @@ class TextColumns:
             raise Doubt.stray(odd, "a number", self.options)
         if mostly:
             raise Doubt(odd, "is not a number")
+        near = odd & self.matching(_NEARLY_NUMBER)[cells]
+        if 2 * (near.sum() + len(numbers)) > known.sum() and len(pd.unique(words)) >= _MANY_VALUES:
+            raise Doubt(near, "is no plain number or date")
 
     def _numbers(
         self, cells: np.ndarray, marks: list[str], trained: Column

@@ -21,6 +21,7 @@ from fslab.data.io.readers.base import (
 )
 from fslab.data.io.readers.inference import infer_columns
 from fslab.data.io.readers.values import EXACT
+from fslab.data.ordered import as_numbers
 from fslab.data.schema import as_text
 from fslab.errors import require
 
@@ -93,9 +94,9 @@ def _share_matching(column: pa.ChunkedArray, pattern: str) -> float:
 
 
 def _from_pandas(column: pd.Series) -> pa.ChunkedArray:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.cat.rename_categories(as_text)
-    with suppress(pa.ArrowException, OverflowError, TypeError):
+    with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            column = column.cat.rename_categories(as_text)
         cells = pa.array(column, from_pandas=True)
         return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
     return _as_words(column.astype(object).where(column.notna(), None))  # a mixture of types
@@ -113,9 +114,6 @@ def _is_text(stored: pa.DataType) -> bool:
 def _column(column: pa.ChunkedArray, kind: str | None, options: Options) -> Any:
     """A finished column, or Arrow text to be typed like a CSV file's."""
     stored = column.type
-    if getattr(stored, "extension_name", None) == "pandas.period":
-        starts = column.to_pandas().dt.start_time
-        return _column(pa.chunked_array([pa.array(starts)]), kind, options)
     if kind != NOMINAL:
         if types.is_floating(stored) or types.is_integer(stored):
             numbers = column.to_numpy().astype(np.float64, copy=False)
@@ -123,10 +121,9 @@ def _column(column: pa.ChunkedArray, kind: str | None, options: Options) -> Any:
                 return numbers
         if types.is_timestamp(stored) or types.is_date(stored):
             return column.to_numpy().astype("datetime64[us]")
-        if types.is_time(stored):
-            return column.cast(pa.time64("ns")).cast(pa.int64()).to_numpy() / 1e9
-        if types.is_duration(stored):
-            return column.to_numpy() / np.timedelta64(1, "s")
+        of_pandas = getattr(stored, "extension_name", "").startswith("pandas.")
+        if types.is_temporal(stored) or of_pandas:  # times, durations, periods and intervals
+            return as_numbers(column.to_pandas())
         if types.is_decimal(stored):
             return column.cast(pa.string()).cast(pa.float64()).to_numpy()
         if types.is_boolean(stored) and kind:

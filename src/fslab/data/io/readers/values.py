@@ -48,12 +48,3 @@ def marked_missing(values: np.ndarray, marks: Sequence[str] | None) -> np.ndarra
     if not marks:
         return values
     return np.where(np.isin(values, parse_numbers(pd.Series(marks, dtype="str"))), np.nan, values)
-
-
-def as_seconds(column: pd.Series) -> np.ndarray:
-    """A column as floats, with durations in seconds and dates in seconds since 1970."""
-    if column.dtype.kind == "M":
-        dates = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
-        return (dates - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-    numbers = column.dt.total_seconds() if column.dtype.kind == "m" else column
-    return numbers.to_numpy(np.float64, na_value=np.nan)
