@@ -111,6 +111,11 @@ def test_a_column_of_mostly_numbers_or_dates_is_never_nominal_silently(both_read
     assert load(path, date_format="%a %d %b %Y")[0]["v"][0] == seconds(2024, 1, 1)
 
 
+def test_a_date_format_holds_only_for_the_columns_that_it_fits(file):
+    X, _ = load(file("a,b,y\n01/02/2024,03.04.2024,p\n01/02/2024,,q\n"), date_format="%m/%d/%Y")
+    assert X.iloc[0].tolist() == [seconds(2024, 1, 2), seconds(2024, 4, 3)]
+
+
 @pytest.mark.parametrize("suffix", ["ods", "feather", "dta"])
 def test_other_formats_give_the_same_table(suffix):
     X, y = load(CASES / f"table.{suffix}")

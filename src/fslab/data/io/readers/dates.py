@@ -55,10 +55,11 @@ def read_dates(
     given = options.date_format or trained
     if iso.all():
         formats = [ISO]
-    elif given and (options.date_format or not np.isnat(_parse(words, given)).all()):
+    elif given and not np.isnat(_parse(words, given)).all():
         formats = [given]
     else:
-        sample = words[:: 1 + len(words) // 20]
+        shaped = words[words.str.fullmatch(DATE_SHAPE)]
+        sample = shaped[:: 1 + len(shaped) // 20]
         formats = [each for each in [ISO, *_DAYS] if not np.isnat(_parse(sample, each)).all()]
     readings = {each: np.append(_parse(words, each), _NO_DATE) for each in formats}
     wrong = {each: np.isnat(dates[codes]) & known for each, dates in readings.items()}
