@@ -176,9 +176,15 @@ def test_a_models_requirements_name_its_learners_package(train):
         "selector=wrapper selector.k=1",
         "selector=hybrid selector.filter.k=4 selector.wrapper.k=1",
         "selector=hybrid selector.wrapper.k=1 tuning=optuna tuning.n_trials=2",
+        "selector=from_tree",
     ],
 )
 def test_a_model_holds_no_value_of_a_column_that_it_does_not_use(train, selector):
+    Path("conf/selector").mkdir(parents=True, exist_ok=True)
+    Path("conf/selector/from_tree.yaml").write_text(
+        "_target_: sklearn.feature_selection.SelectFromModel\nmax_features: 1\n"
+        "estimator: {_target_: sklearn.tree.DecisionTreeClassifier}"
+    )
     folder = train(CASES / "people.csv", *selector.split(), "learner=knn")
     selected = mlflow.sklearn.load_model(folder)[0]
     assert selected.get_feature_names_out().tolist() == ["x"]
@@ -189,6 +195,7 @@ def test_a_model_holds_no_value_of_a_column_that_it_does_not_use(train, selector
     assert not re.search(rb"secret|PAT0", stored.replace(b"\0", b""))
     arrays = [np.load(io.BytesIO(part)) for name, part in parts.items() if name.endswith(".npy")]
     least = pd.read_csv(CASES / "people.csv")["salary"].min()
+    assert not any(each.dtype.names for each in arrays)  # as a tree's nodes, with thresholds, are
     assert not any((each >= least).any() for each in arrays if each.dtype.kind == "f")
 
 

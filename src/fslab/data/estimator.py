@@ -30,7 +30,7 @@ class TableEstimator(StoredEstimator):
     def _adopt(self, table: Table) -> None:
         """Check the settings, forget any earlier fit, and remember the table's layout."""
         self._check_params()
-        vars(self).pop("_reading", None)
+        self.__dict__.pop("_reading", None)
         if fitted := {name for name in vars(self) if name.endswith("_") and name[0] != "_"}:
             for name in fitted - self.get_params(deep=False).keys():
                 delattr(self, name)

@@ -15,6 +15,7 @@ from fslab.experiment.config.job import Job
 from fslab.experiment.running.record import Lineage, PackedModel, Record
 from fslab.experiment.running.run import Result
 from fslab.learners.readable import ReadableLearner
+from fslab.selection import EncodedSelector
 from fslab.selection.base import Selector
 from fslab.tuning import TunedSelector
 
@@ -68,21 +69,23 @@ def _packed(model: Pipeline, reading: Reading) -> PackedModel:
 
     (name, selector), learner = model.steps
     columns = needed_columns(model)
-    selector = _without_other_levels(selector, set(columns))
+    selector = _without_other_values(selector, set(columns))
     selector.reading_ = reading.select(columns)
     inputs = columns or selector.schema_.names[:1].tolist()  # MLflow insists on one
     return model_files(Pipeline([(name, selector), learner]), inputs)
 
 
-def _without_other_levels(selector: TableEstimator, columns: set[str]) -> TableEstimator:
-    """A copy in which no part knows the values of any nominal column but the given ones."""
+def _without_other_values(selector: TableEstimator, columns: set[str]) -> TableEstimator:
+    """A copy in which no part knows a value of any column but the given ones."""
     selector, schema, blank = copy(selector), selector.schema_, np.array([""], dtype=object)
     levels, ordinal = (
         {j: each if schema.names[j] in columns else blank for j, each in declared.items()}
         for declared in (schema.levels, schema.ordinal or {})
     )
     selector.schema_ = replace(schema, levels=levels, ordinal=ordinal or None)
+    if isinstance(selector, EncodedSelector):
+        del selector.estimator_  # it may hold whole rows, as a support vector machine does
     for name, part in vars(selector).items():
         if isinstance(part, TableEstimator) and hasattr(part, "schema_"):
-            setattr(selector, name, _without_other_levels(part, columns))
+            setattr(selector, name, _without_other_values(part, columns))
     return selector
