@@ -1,4 +1,4 @@
-# Correlated with the class, and not with each other.
+# Correlated with the target, and not with each other.
 defaults:
   - _subset
   - _self_
@@ -6,3 +6,4 @@ defaults:
 evaluator:
   _target_: fslab.selection.CFS
   locally_predictive: true
+  standardize: false  # for a numeric target; true ignores the columns' units, unlike Weka

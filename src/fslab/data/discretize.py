@@ -63,7 +63,11 @@ def apply_cuts(table: Table, rows: np.ndarray, columns: np.ndarray, cuts: Cuts) 
 
 
 def discretize(table: Table, rows: np.ndarray) -> Binned:
-    """The rows with every numeric column cut by MDL, as learned from those rows alone."""
+    """The rows with every numeric column cut by MDL, as learned from those rows alone.
+
+    A numeric target is first cut at its quantiles.
+    """
+    table = table.binned(rows)
     rows = np.sort(rows)  # counts do not depend on the order, and memory is read faster in this one
     return apply_cuts(table, rows, table.columns, mdl_cuts(table, rows, table.columns))
 

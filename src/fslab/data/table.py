@@ -143,7 +143,7 @@ class Table:
 
     def binned(self, rows: np.ndarray) -> "Table":
         """The table as a classification, with a numeric target cut at the rows' quantiles."""
-        if (target := self.target.binned(rows)) is self.target:
+        if (target := self.target.binned(rows, self.weights[rows])) is self.target:
             return self
         table = replace(self, target=target)
         vars(table)["order"] = self.order  # the columns are still sorted only once

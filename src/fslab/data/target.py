@@ -14,7 +14,7 @@ TASKS = (CLASSIFICATION, REGRESSION)
 
 #: Whole numbers are classes if there are at most this many different ones, as with digits.
 MAX_NUMBERED_CLASSES = 10
-#: A numeric target is cut into at most this many bins: the cube root of the number of rows.
+#: A numeric target has at most this many strata: the cube root of the number of rows.
 MAX_BINS = 10
 
 
@@ -57,18 +57,26 @@ class Target:
         """
         if self.classes is not None:
             return self.values
-        distinct, counts = np.unique(self.values[rows], return_counts=True)
         n_bins = np.clip(round(len(rows) ** (1 / 3)), 2, MAX_BINS)
-        # A value goes by its middle rank, so one that most rows share is still a bin of its own.
-        bins = (counts.cumsum() - counts / 2) * n_bins // len(rows)
-        return np.searchsorted(distinct[:-1][np.diff(bins) > 0], self.values).astype(np.int32)
+        return self._quantile_codes(rows, np.ones(len(rows)), n_bins)
 
-    def binned(self, rows: np.ndarray) -> "Target":
-        """The strata as classes. A target of classes is returned as it is."""
+    def binned(self, rows: np.ndarray, weights: np.ndarray) -> "Target":
+        """Numbers as classes of about equal weight among ``rows``. Classes stay as they are.
+
+        There are about log10(rows) classes, and at least two. MDL charges each cut of a feature
+        for every class, so with more of them it leaves useful features uncut.
+        """
         if self.classes is not None:
             return self
-        codes = self.strata(rows)
+        codes = self._quantile_codes(rows, weights, max(round(np.log10(weights.sum())), 2))
         return Target(codes, np.arange(codes.max() + 1))
+
+    def _quantile_codes(self, rows: np.ndarray, weights: np.ndarray, n_bins: int) -> np.ndarray:
+        distinct, which = np.unique(self.values[rows], return_inverse=True)
+        counts = np.bincount(which, weights)
+        # A value goes by its middle rank, so one that most rows share is still a bin of its own.
+        bins = (counts.cumsum() - counts / 2) * n_bins // counts.sum()
+        return np.searchsorted(distinct[:-1][np.diff(bins) > 0], self.values).astype(np.int32)
 
 
 def infer_task(y: Any) -> str:

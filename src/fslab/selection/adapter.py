@@ -15,7 +15,6 @@ from fslab.data.table import Table
 from fslab.data.target import CLASSIFICATION, REGRESSION
 from fslab.errors import TaskError, require
 from fslab.selection.base import Reducer, Selector
-from fslab.selection.inputs import unequal_weights
 
 #: scikit-learn's score functions accept any target, but each has a meaning for only one kind.
 _TASK_OF_SCORE = {
@@ -114,8 +113,8 @@ class EncodedSelector(Selector):
         if not is_given(cv) and (table.groups is not None or table.times is not None):
             folds = next(partitions(table, rows, cv or _DEFAULT_FOLDS, 1))
             estimator.set_params(cv=[[np.searchsorted(rows, part) for part in f] for f in folds])
-        weights = unequal_weights(table, rows)
-        given = {} if weights is None else {"sample_weight": weights}
+        weights = table.weights[rows]
+        given = {"sample_weight": weights} if np.ptp(weights) > 0 else {}
         estimator.fit(encoding.transform(table, rows), _target(estimator, table, rows), **given)
         return estimator, encoding.source
 

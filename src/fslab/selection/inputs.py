@@ -69,12 +69,6 @@ def _as_counts(selector: Any, weights: np.ndarray) -> np.ndarray:
     return weights * (weights.sum() / (weights @ weights))
 
 
-def unequal_weights(table: Table, rows: np.ndarray) -> np.ndarray | None:
-    """The rows' weights as scikit-learn takes them: None if they are all alike."""
-    weights = table.weights[rows]
-    return weights if np.ptp(weights) > 0 else None
-
-
 def misleading_columns(selector: Any, table: Table, rows: np.ndarray) -> dict[int, str]:
     """The columns that would be set aside in a file, such as row ids, each with its reason.
 

@@ -70,7 +70,8 @@ class GreedyOrder:
 class InformationSelector(Selector):
     """Picks the most relevant column, and then always the best by a subclass's criterion.
 
-    A missing value counts as a value of its own. Columns with a single bin come last.
+    A numeric target is cut into classes at its quantiles. A missing value counts as a value of its
+    own. Columns with a single bin come last.
 
     Parameters
     ----------
@@ -123,7 +124,7 @@ class InformationSelector(Selector):
             binned = discretize(table, rows)
         else:
             cuts = _equal_frequency_cuts(table, rows, self.bins)
-            binned = apply_cuts(table, rows, table.columns, cuts)
+            binned = apply_cuts(table.binned(rows), rows, table.columns, cuts)
         return GreedyOrder(binned, self._criterion, self._forced(table.schema))
 
     def _choose(self, measured: GreedyOrder) -> np.ndarray:

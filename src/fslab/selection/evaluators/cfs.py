@@ -12,8 +12,10 @@ from fslab.kernels.entropy import EPSILON
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
 from fslab.selection.evaluators.base import Evaluator, Merit
+from fslab.selection.evaluators.composite import CompositeMerit
 from fslab.selection.statistics.association import associate
 from fslab.selection.statistics.contingency import uncertainty_between
+from fslab.selection.statistics.correlation import Correlations
 
 #: At most this many correlations are remembered (8 MB), however wide the table.
 _REMEMBERED_PAIRS = 2**20
@@ -23,22 +25,29 @@ _VALUE_BITS = 37
 
 
 class CFS(Evaluator):
-    """Prefer columns that are correlated with the class and not with each other.
+    """Prefer columns that are correlated with the target and not with each other.
 
-    Correlation is symmetrical uncertainty after MDL discretisation.
+    With classes, correlation is symmetrical uncertainty after MDL discretisation. With a numeric
+    target it is Hall's extension of Pearson's correlation to nominal columns.
 
     Parameters
     ----------
     locally_predictive : bool, default=True
-        After the search, add each column that is more correlated with the class than with any
+        After the search, add each column that is more correlated with the target than with any
         column kept, as Weka does.
+    standardize : bool, default=False
+        With a numeric target, Weka weighs each column by its standard deviation, so the choice
+        depends on the columns' units. True weighs them alike.
     """
 
-    def __init__(self, locally_predictive: bool = True) -> None:
+    def __init__(self, locally_predictive: bool = True, *, standardize: bool = False) -> None:
         self.locally_predictive = locally_predictive
+        self.standardize = standardize
 
     def bind(self, table: Table, rows: np.ndarray) -> Merit:
-        return _CFSMerit(discretize(table, rows), self.locally_predictive)
+        if table.n_classes:
+            return _CFSMerit(discretize(table, rows), self.locally_predictive)
+        return CompositeMerit(Correlations(table, rows), self.locally_predictive, self.standardize)
 
 
 class _CFSMerit(Merit):

@@ -1,10 +1,6 @@
-"""Kononenko's ReliefF, with Weka's answers.
+"""Kononenko's ReliefF, and RReliefF for a numeric target, with Weka's answers."""
 
-Distances are screened in single precision, which vectorises well. Only where that leaves a
-class's neighbours in doubt are they found again from exact sums, under Weka's rule for ties.
-"""
-
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,31 +11,21 @@ from fslab.errors import require_count
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import parallel_map
 from fslab.selection.scores.base import LEVEL, Scores
-from fslab.selection.statistics.differences import Points, add_differences, difference
+from fslab.selection.statistics.differences import Points, add_differences
+from fslab.selection.statistics.neighbours import (
+    BATCH,
+    Screen,
+    find_nearest,
+    screen_batch,
+    screen_of,
+)
 
 #: Every row is a reference in tables of up to this many rows.
 FULL_ROWS = 15_000
-#: The references and rows screened together: their distances fill a 32 kB cache.
-_BATCH, _TILE = 8, 1024
-#: Columns are summed in runs of this many, which keeps the rounding of a wide table small.
-_RUN = 512
 #: References are summed in this many parts, whatever the number of threads.
 _PARTS = 16
 #: Two neighbours often count each other, which about doubles the variance of a score.
 _SHARED_PAIRS = 2
-
-
-class _Screen(NamedTuple):
-    """The points in single precision, of shape (columns, rows), with the rows sorted by class."""
-
-    values: np.ndarray
-    gaps: np.ndarray
-    plain: np.ndarray  #: columns whose difference is a bare subtraction; a multiple of four
-    other: np.ndarray
-    order: np.ndarray  #: the point at each position
-    position: np.ndarray  #: the position of each point
-    #: Rounding moves the gap between two distances near d by at most doubt[0] + doubt[1] * d.
-    doubt: tuple[float, float]
 
 
 def relieff(
@@ -52,24 +38,54 @@ def relieff(
 ) -> Scores:
     """ReliefF: how much more a column differs from near misses than from near hits.
 
+    For a numeric target it is Robnik-Šikonja and Kononenko's RReliefF: how much more a column
+    differs between neighbours when their targets differ than when they do not.
+
     ``sample_size`` rows serve as references: by default all, or 2,000 above ``FULL_ROWS`` rows.
-    Chance is judged by a z-test on the references' contributions, each weighted by one minus its
-    class's prior, which cancels the bias that unbalanced classes give to noise.
+    Chance is judged by a z-test on the references' contributions.
     """
     require_count("n_neighbors", n_neighbors)
     require_count("sample_size", sample_size, optional=True)
     size = sample_size or (len(rows) if len(rows) <= FULL_ROWS else 2_000)
+    strata = table.target.strata(rows)[rows]
     references = sample_rows(
-        table.y[rows], np.arange(len(rows)), size, random_state, "as ReliefF's references"
+        strata, np.arange(len(rows)), size, random_state, "as ReliefF's references"
     )
     points = Points.of(table, rows, _gaps)
-    screen = _screen(points, nominal=bool(table.n_levels.all()))
-    parts = np.array_split(references, min(_PARTS, 1 + len(references) // (4 * _BATCH)))
-    sums = parallel_map(lambda part: _contributions(points, screen, part, int(n_neighbors)), parts)
-    score, mean, square = np.sum(sums, axis=0) / len(references)
+    screen = screen_of(points, nominal=bool(table.n_levels.all()))
+    parts = np.array_split(references, min(_PARTS, 1 + len(references) // (4 * BATCH)))
+    k = int(n_neighbors)
+    if table.n_classes:
+        sums = parallel_map(lambda part: _contributions(points, screen, part, k), parts)
+        score, mean, square = np.sum(sums, axis=0) / len(references)
+    else:
+        score, mean, square = _regressional(points, screen, parts, k, table.y[rows])
     error = np.sqrt(_SHARED_PAIRS * np.maximum(square - mean**2, 0) / len(references))
     varies = np.fmax.reduce(points.values) > 0
     return Scores(score, varies & (mean > -ndtri(LEVEL) * error))
+
+
+def _regressional(
+    points: Points, screen: Screen, parts: list[np.ndarray], k: int, y: np.ndarray
+) -> np.ndarray:
+    """RReliefF's scores, and the mean and mean square of the references' contributions.
+
+    Over all pairs of neighbours, let the target's scaled difference have the mean c. The score is
+    the covariance of a column's difference with the target's, over c (1 - c).
+    """
+    nothing = np.zeros((3, points.values.shape[1]))
+    if np.ptp(y) == 0:
+        return nothing
+    references, k = np.concatenate(parts), min(k, len(y) - 1)
+    neighbours = np.vstack(parallel_map(lambda part: _neighbours(points, screen, part, k), parts))
+    apart = np.abs(y[neighbours] - y[references, None]) / np.ptp(y)
+    if np.ptp(apart) == 0:
+        return nothing
+    centred = apart - (c := apart.mean())
+    difference, product, square, cross = _pair_sums(points, references, neighbours, centred)
+    # Centring the column's difference too leaves the mean product alone, but not its spread.
+    square += difference**2 * np.mean(centred.mean(axis=1) ** 2) - 2 * difference * cross
+    return np.array([product / (c * (1 - c)), product, square])
 
 
 def _gaps(values: np.ndarray, n_levels: int) -> np.ndarray:
@@ -78,42 +94,23 @@ def _gaps(values: np.ndarray, n_levels: int) -> np.ndarray:
     return np.nan_to_num(np.maximum(values, 1 - values), nan=1)
 
 
-def _screen(points: Points, nominal: bool) -> _Screen:
-    order = np.argsort(points.y, kind="stable")
-    values, gaps = np.zeros((2, *points.values.shape[::-1]), np.float32)
-    highest = points.values.max(axis=0)
-    for start in range(0, len(order), _TILE):
-        tile = slice(start, start + _TILE)
-        values[:, tile] = points.values[order[tile]].T
-    for j in np.flatnonzero(np.isnan(highest)):
-        gaps[j] = points.gaps[order, j]
-    plain = np.flatnonzero(highest <= 1)
-    plain = plain[: len(plain) // 4 * 4]
-    other = np.setdiff1d(np.arange(len(values)), plain)
-    n_columns = len(values)
-    unit = 0.0 if nominal and not np.isnan(highest).any() else 2.0**-23  # counts are exact
-    doubt = unit * 2 * (n_columns + 4), unit * (min(n_columns, 2 * _RUN) + n_columns / _RUN + 4)
-    return _Screen(values, gaps, plain, other, order, np.argsort(order), doubt)
-
-
 @kernel
 def _contributions(
-    points: Points, screen: _Screen, references: np.ndarray, n_neighbors: int
+    points: Points, screen: Screen, references: np.ndarray, n_neighbors: int
 ) -> np.ndarray:
-    """For each column, the sums of the contributions, the weighted ones, and their squares."""
+    """For each column, the sums of the contributions, the weighted ones, and their squares.
+
+    The weight is one minus the prior of the reference's class, which cancels the bias that
+    unbalanced classes give to noise.
+    """
     n_rows, n_columns = points.values.shape
     sums, contribution = np.zeros((3, n_columns)), np.empty(n_columns)
-    rough, held = np.empty((_BATCH, n_rows), np.float32), np.empty(n_neighbors, np.int64)
-    nearest, part = np.empty(n_neighbors + 1), np.zeros((_BATCH, n_rows), np.float32)
-    for first in range(0, len(references), _BATCH):
-        batch = references[first : first + _BATCH]
-        rough[:] = 0.0
-        for run in range(0, max(len(screen.plain), len(screen.other)), _RUN):
-            _rough_distances(screen, batch, run, part if run else rough)
-            if run:
-                _move(part, rough)
+    rough, held = np.empty((BATCH, n_rows), np.float32), np.empty(n_neighbors, np.int64)
+    nearest, part = np.empty(n_neighbors + 1), np.zeros((BATCH, n_rows), np.float32)
+    for first in range(0, len(references), BATCH):
+        batch = references[first : first + BATCH]
+        screen_batch(screen, batch, rough, part)
         for at, row in enumerate(batch):
-            rough[at, screen.position[row]] = np.inf
             n_others, stop = n_rows - points.class_sizes[points.y[row]], 0
             contribution[:] = 0.0
             for c, size in enumerate(points.class_sizes):
@@ -122,10 +119,7 @@ def _contributions(
                 if k == 0:
                     continue
                 members, distances = screen.order[start:stop], rough[at, start:stop]
-                if not _clear_neighbours(distances, screen.doubt, held[:k], nearest):
-                    _exact_neighbours(
-                        points, row, members, distances, screen.doubt, held[:k], nearest
-                    )
+                find_nearest(points, screen, row, members, distances, held[:k], nearest)
                 weight = -1.0 if c == points.y[row] else size / n_others
                 for i in held[:k]:
                     add_differences(points, row, members[i], weight / k, contribution)
@@ -138,91 +132,39 @@ def _contributions(
 
 
 @kernel
-def _move(part: np.ndarray, total: np.ndarray) -> None:
-    for at in range(len(part)):
-        for i in range(part.shape[1]):
-            total[at, i] += part[at, i]
-            part[at, i] = 0.0
+def _neighbours(points: Points, screen: Screen, references: np.ndarray, k: int) -> np.ndarray:
+    """The nearest rows of each reference, for points that are all of one class."""
+    found, nearest = np.empty((len(references), k), np.int64), np.empty(k + 1)
+    rough = np.empty((BATCH, len(points.values)), np.float32)
+    part = np.zeros_like(rough)
+    for first in range(0, len(references), BATCH):
+        batch = references[first : first + BATCH]
+        screen_batch(screen, batch, rough, part)
+        for at, row in enumerate(batch):
+            find_nearest(points, screen, row, screen.order, rough[at], found[first + at], nearest)
+    return found
 
 
 @kernel
-def _rough_distances(screen: _Screen, batch: np.ndarray, run: int, out: np.ndarray) -> None:
-    """Add a run of columns to the distance from each reference in the batch to every position."""
-    values, gaps, position = screen.values, screen.gaps, screen.position
-    plain, other = screen.plain[run : run + _RUN], screen.other[run : run + _RUN]
-    for start in range(0, values.shape[1], _TILE):
-        stop = start + _TILE
-        for group in range(0, len(plain), 4):
-            p, q, r, s = plain[group], plain[group + 1], plain[group + 2], plain[group + 3]
-            ps, qs = values[p, start:stop], values[q, start:stop]
-            rs, ss = values[r, start:stop], values[s, start:stop]
-            for at in range(len(batch)):
-                own, total = position[batch[at]], out[at, start:stop]
-                a, b, c, d = values[p, own], values[q, own], values[r, own], values[s, own]
-                for i in range(len(total)):
-                    total[i] += (abs(ps[i] - a) + abs(qs[i] - b)) + (
-                        abs(rs[i] - c) + abs(ss[i] - d)
-                    )
-        for j in other:
-            cells, cell_gaps = values[j, start:stop], gaps[j, start:stop]
-            for at in range(len(batch)):
-                own, total = position[batch[at]], out[at, start:stop]
-                a, gap = values[j, own], gaps[j, own]
-                for i in range(len(total)):
-                    total[i] += np.float32(difference(a, cells[i], gap, cell_gaps[i]))
-
-
-@kernel
-def _clear_neighbours(
-    rough: np.ndarray, doubt: tuple[float, float], held: np.ndarray, nearest: np.ndarray
-) -> bool:
-    """Hold the nearest by rough distance, and say whether the runner-up is surely farther."""
-    k = len(held)
-    nearest[:] = np.inf
-    limit = np.float32(np.inf)
-    for i in range(len(rough)):
-        if rough[i] < limit:
-            slot = k
-            while slot > 0 and nearest[slot - 1] > rough[i]:
-                nearest[slot] = nearest[slot - 1]
-                if slot < k:
-                    held[slot] = held[slot - 1]
-                slot -= 1
-            nearest[slot] = rough[i]
-            if slot < k:
-                held[slot] = i
-            limit = np.float32(nearest[k])
-    return nearest[k] > nearest[k - 1] * (1 + doubt[1]) + doubt[0]
-
-
-@kernel
-def _exact_neighbours(
-    points: Points,
-    row: int,
-    members: np.ndarray,
-    rough: np.ndarray,
-    doubt: tuple[float, float],
-    held: np.ndarray,
-    nearest: np.ndarray,
-) -> None:
-    """Scan a class in row order: a strictly nearer row takes the first of the farthest slots."""
-    values, gaps = points.values, points.gaps
-    nearest[:] = np.inf
-    farthest, limit = 0, np.inf
-    for i, other in enumerate(members):
-        if rough[i] < limit:
-            distance = 0.0
-            for j in range(values.shape[1]):
-                distance += difference(
-                    values[row, j], values[other, j], gaps[row, j], gaps[other, j]
-                )
-            if distance < nearest[farthest]:
-                nearest[farthest], held[farthest] = distance, i
-                farthest = 0
-                for slot in range(len(held)):
-                    if nearest[slot] > nearest[farthest]:
-                        farthest = slot
-                limit = nearest[farthest] * (1 + doubt[1]) + doubt[0]
+def _pair_sums(
+    points: Points, references: np.ndarray, neighbours: np.ndarray, centred: np.ndarray
+) -> np.ndarray:
+    """For each column, four means over the references, of means over their neighbours: of its
+    difference d, of d times the target's ``centred`` difference t, of that product squared, and of
+    that product times t."""
+    n_columns, k = points.values.shape[1], neighbours.shape[1]
+    sums, product = np.zeros((4, n_columns)), np.empty(n_columns)
+    for at, row in enumerate(references):
+        product[:], mean = 0.0, 0.0
+        for i, other in enumerate(neighbours[at]):
+            add_differences(points, row, other, 1 / k, sums[0])
+            add_differences(points, row, other, centred[at, i] / k, product)
+            mean += centred[at, i] / k
+        for j in range(n_columns):
+            sums[1, j] += product[j]
+            sums[2, j] += product[j] * product[j]
+            sums[3, j] += product[j] * mean
+    return sums / len(references)
 
 
 SCORES = (relieff,)

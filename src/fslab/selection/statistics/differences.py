@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.data.table import Table
+from fslab.data.table import INDEX, Table
 from fslab.kernels.jit import kernel
 
 #: From a column's scaled values and its number of levels, each cell's difference from a blank.
@@ -17,7 +17,7 @@ class Points(NamedTuple):
 
     values: np.ndarray  #: numbers scaled to [0, 1], or nominal codes; NaN if missing
     gaps: np.ndarray  #: how much each cell differs from a missing one
-    y: np.ndarray
+    y: np.ndarray  #: class codes; all 0 for a numeric target
     class_sizes: np.ndarray
 
     @classmethod
@@ -30,7 +30,7 @@ class Points(NamedTuple):
         gaps = values.copy() if len(holed) else values  # only a holed column's gaps are ever used
         for j in holed:
             gaps[:, j] = gap_rule(values[:, j], table.n_levels[j])
-        y = table.y[rows]
+        y = table.y[rows] if table.n_classes else np.zeros(len(rows), INDEX)
         return cls(values, gaps, y, np.bincount(y))
 
 
