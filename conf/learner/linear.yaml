@@ -5,3 +5,4 @@ defaults:
 regression:
   _target_: fslab.learners.Ridge
   alpha: auto  # or a number
+  clip: auto

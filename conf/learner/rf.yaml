@@ -7,5 +7,5 @@ max_depth: null
 min_samples_leaf: 1
 regression:
   _target_: fslab.learners.RandomForestRegressor
-  max_features: 0.5
+  max_features: 1.0
   min_draws_leaf: 4

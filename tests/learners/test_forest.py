@@ -42,7 +42,7 @@ def test_the_regressor_is_scikit_learns_forest():
     X, y = random_numbers(0)
     X, y = X.select_dtypes("number").to_numpy(np.float32)[np.argsort(y)], np.sort(y)
     y = (y - y.min()) / np.ptp(y)
-    settings = {"max_features": 0.5, "min_weight_fraction_leaf": 3.5 / len(y), "random_state": 1}
+    settings = {"min_weight_fraction_leaf": 3.5 / len(y), "random_state": 1}
     theirs = TheirRegressor(30, oob_score=True, **settings).fit(X, y)
     ours, table = RandomForestRegressor(30), Table.encode(X, y)
     np.testing.assert_allclose(ours.fit(X, y).predict(X), theirs.predict(X))

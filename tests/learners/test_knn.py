@@ -2,6 +2,7 @@ import logging
 
 import numpy as np
 import pytest
+from sklearn.impute import SimpleImputer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -62,7 +63,9 @@ def test_the_regressor_is_scikit_learns_on_scaled_columns(k, n_train):
     rng = np.random.default_rng(0)
     X, new = (rng.normal(size=(n, 4)) * [1, 10, 100, 1e-3] for n in (n_train, 100))
     y = rng.normal(size=n_train)
-    theirs = make_pipeline(MinMaxScaler(clip=True), KNeighborsRegressor(k)).fit(X, y)
+    X[::3, 0] = new[::7, 1] = np.nan
+    theirs = make_pipeline(SimpleImputer(), MinMaxScaler(clip=True), KNeighborsRegressor(k))
+    theirs.fit(X, y)
     np.testing.assert_allclose(KNNRegressor(k).fit(X, y).predict(new), theirs.predict(new))
 
 

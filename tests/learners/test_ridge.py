@@ -56,6 +56,13 @@ def test_the_automatic_penalty_does_not_fit_noise_where_a_fixed_one_does():
     assert automatic > 0 > fixed + 1
 
 
+def test_by_default_a_stray_value_is_clipped():
+    X, y, new = [[0], [1], [2]], [0.0, 10.0, 20.0], [[-999], [3], [999]]
+    np.testing.assert_allclose(Ridge().fit(X, y).predict(new), [-20, 30, 40], rtol=1e-5)
+    for plain in (Ridge(clip=False), Ridge(0)):
+        np.testing.assert_allclose(plain.fit(X, y).predict(new), [-9990, 30, 9990], rtol=1e-5)
+
+
 def test_weights_count_as_rows_unless_they_are_shares():
     X, y = random_numbers(0)
     weights = np.arange(len(y)) % 4
@@ -71,6 +78,8 @@ def awkward_table(kind, seed):
     rng = np.random.default_rng(seed)
     if kind == "collinear":
         X = X.assign(a=X.f0, b=X.f2, c=X.f0.fillna(0) + X.f1.fillna(0), d=7.0, e=np.nan)
+    if kind == "stray value":
+        X.loc[::40, "f0"] = [-1e3, 1e4]
     if kind == "many values":
         X = X.assign(a=pd.Categorical(rng.integers(40, size=len(y))))
     return Table.encode(X, y, rng.exponential(size=len(y)) if kind == "weighted" else None)
@@ -78,7 +87,7 @@ def awkward_table(kind, seed):
 
 @pytest.mark.parametrize("alpha", ["auto", 0.1])
 @pytest.mark.parametrize(
-    "kind", ["plain", "weighted", "collinear", "many values", "wide", "very wide"]
+    "kind", ["plain", "weighted", "collinear", "many values", "stray value", "wide", "very wide"]
 )
 def test_updates_predict_as_refits(kind, alpha):
     # Where a subset interpolates, the smallest penalties tie, and differ by about a millionth.

@@ -94,6 +94,21 @@ def _indicators(codes: np.ndarray, weights: np.ndarray, n_levels: int) -> tuple[
 
 
 @kernel
+def column_ranges(
+    values: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest known value of each column; infinite if it has none."""
+    low, high = np.empty(len(columns)), np.empty(len(columns))
+    for at, j in enumerate(columns):
+        least, most = np.inf, -np.inf
+        for row in rows:
+            least = values[j, row] if values[j, row] < least else least
+            most = values[j, row] if values[j, row] > most else most
+        low[at], high[at] = least, most
+    return low, high
+
+
+@kernel
 def _moments(
     values: np.ndarray, rows: np.ndarray, weights: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

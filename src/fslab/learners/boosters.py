@@ -4,17 +4,19 @@ None of them is imported here: a booster is known by the module of its class.
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from copy import copy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, clone
 
 from fslab.data.table import INDEX, Table
 from fslab.kernels.threads import thread_count
 
 LIGHTGBM, XGBOOST, CATBOOST, HISTOGRAM = "lightgbm", "xgboost", "catboost", "HistGradientBoosting"
 
-#: Each library's thread setting, and the settings that keep it quiet, repeatable and off the disk.
+#: The settings that keep a library quiet, repeatable and off the disk, and that of its threads.
 #: A setting is listed with its synonyms, and is left alone if the user has set any of them.
 _DEFAULTS: dict[str, dict[str, Any]] = {
     LIGHTGBM: {
@@ -36,6 +38,23 @@ def library_of(estimator: Any) -> str | None:
         if package == "sklearn" and cls.__name__.startswith(HISTOGRAM):
             return HISTOGRAM
     return None
+
+
+def unfitted_copy(estimator: Any) -> Any:
+    """``clone``, which itself refuses CatBoost with a setting that is a list or a dict."""
+    if library_of(estimator) == CATBOOST:
+        return type(estimator)(**estimator.get_params())
+    return clone(estimator)
+
+
+class HoldsBooster(BaseEstimator):
+    """Lets ``clone`` copy an estimator that may have such a CatBoost among its parameters."""
+
+    def __sklearn_clone__(self) -> Self:
+        held = {name: v for name, v in self.get_params(deep=False).items() if library_of(v)}
+        without = copy(self).set_params(**dict.fromkeys(held))
+        cloned = super(HoldsBooster, without).__sklearn_clone__()
+        return cloned.set_params(**{name: unfitted_copy(each) for name, each in held.items()})
 
 
 def apply_defaults(booster: Any) -> None:
@@ -70,7 +89,9 @@ class Categories(NamedTuple):
         """Find the categories, and tell the booster about them."""
         library, known = library_of(booster), {}
         most = booster.max_bins if library == HISTOGRAM else None
-        for at in np.flatnonzero(table.n_levels[columns]).tolist():
+        # A column without values counts as nominal, since histogram boosting cannot bin it.
+        blank = np.isnan(table.values[np.ix_(columns, rows)]).all(axis=1)
+        for at in np.flatnonzero(blank | (table.n_levels[columns] > 0)).tolist():
             codes = table.values[columns[at], rows]
             counts = np.bincount(codes[~np.isnan(codes)].astype(INDEX), minlength=1)
             commonest = np.argsort(-counts, kind="stable")[: max(1, np.count_nonzero(counts))]

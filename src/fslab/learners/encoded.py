@@ -15,12 +15,19 @@ from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
 from fslab.errors import InputError, require_count
 from fslab.learners.base import BaseLearner, WeightedLearner, WeightedRegressor
-from fslab.learners.boosters import Categories, apply_defaults, library_of, takes_categories
+from fslab.learners.boosters import (
+    Categories,
+    HoldsBooster,
+    apply_defaults,
+    library_of,
+    takes_categories,
+    unfitted_copy,
+)
 from fslab.learners.outside import EncodedModel, parts_of, translate_class_weights
 from fslab.learners.prediction import Prediction
 
 
-class _Adapter(BaseLearner):
+class _Adapter(HoldsBooster, BaseLearner):
     """Gives an outside estimator the table in a form that it takes, for either task."""
 
     def __init__(
@@ -59,7 +66,7 @@ class _Adapter(BaseLearner):
             self._refuse_weights(table.weights[rows], type(self.estimator).__name__)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
-        estimator = clone(self.estimator)
+        estimator = unfitted_copy(self.estimator)
         boosters = [each for each in parts_of(estimator) if library_of(each)]
         if not np.ptp(table.y[rows]) or (boosters and _all_constant(table, rows, columns)):
             return None
@@ -219,4 +226,5 @@ def as_learner(estimator: Any) -> BaseLearner:
     if isinstance(estimator, BaseLearner):
         return clone(estimator)
     adapter = EncodedRegressor if is_regressor(estimator) else Encoded
-    return adapter(clone(estimator), scale=False, raw=isinstance(estimator, Pipeline), native=True)
+    raw = isinstance(estimator, Pipeline)
+    return adapter(unfitted_copy(estimator), scale=False, raw=raw, native=True)

@@ -7,12 +7,13 @@ import numpy as np
 from fslab.data.table import INDEX, Table
 from fslab.errors import TaskError
 from fslab.learners.base import BaseLearner, WeightedLearner
+from fslab.learners.boosters import HoldsBooster
 from fslab.learners.encoded import as_learner
 from fslab.learners.prediction import Prediction
 from fslab.metrics import Cost, cost_matrix
 
 
-class MinimumCost(WeightedLearner):
+class MinimumCost(HoldsBooster, WeightedLearner):
     """Predict the class of least expected cost under another learner's probabilities.
 
     Parameters

@@ -5,12 +5,16 @@ probabilities of shape (models, rows, classes). It returns one value a model, or
 a weighted mean over rows, one for each model and row. A code of -1 is wrong for every class.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fslab.kernels.jit import kernel
 from fslab.metrics.cost import Cost, cost_matrix, inverse_frequencies
+
+#: Up to this many rows, comparing every pair is quicker than sorting.
+FEW_ROWS = 100
 
 
 class Truth(NamedTuple):
@@ -90,48 +94,99 @@ def _hits_over(truth: Truth, predicted: np.ndarray, counted: np.ndarray) -> np.n
 
 
 def roc_auc(truth: Truth, predicted: Any, proba: np.ndarray) -> np.ndarray:
-    return _ranking_areas(truth, proba)[0]
+    return _against_rest(truth, proba, _roc_by_pairs if len(truth.y) <= FEW_ROWS else _roc)
 
 
 def average_precision(truth: Truth, predicted: Any, proba: np.ndarray) -> np.ndarray:
-    return _ranking_areas(truth, proba)[1]
+    return _against_rest(truth, proba, lambda *arguments: _areas(*arguments)[1])
 
 
-def _ranking_areas(truth: Truth, proba: np.ndarray) -> np.ndarray:
-    """Both areas for the positive class, or their means over each class against the rest."""
-    present = np.flatnonzero(truth.class_weights()).tolist()
+def _against_rest(truth: Truth, proba: np.ndarray, area: Callable[..., np.ndarray]) -> np.ndarray:
+    """An area for the positive class, or its mean over each class against the rest."""
+    present = truth.class_weights().nonzero()[0].tolist()
     scored = present if truth.positive is None else [truth.positive]
     if len(present) < 2 or scored[0] not in present:
-        return np.full((2, len(proba)), np.nan)
-    total = np.zeros((2, len(proba)))
-    for code in scored:
-        scores = np.ascontiguousarray(proba[:, :, code])
-        _add_areas(scores, scores.argsort(axis=1), truth.y == code, truth.weights, total)
-    return total / len(scored)
+        return np.full(len(proba), np.nan)
+    first, *others = (area(proba, code, truth.y == code, truth.weights) for code in scored)
+    return sum(others, first) / len(scored) if others else first
 
 
 @kernel
-def _add_areas(
-    scores: np.ndarray,
+def _roc_by_pairs(
+    proba: np.ndarray, code: int, positive: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The share of the pairs of a positive row and another that are in order. A tie counts half."""
+    scores = np.empty((len(weights), len(proba)))  # the models side by side, in vector lanes
+    for row in range(len(weights)):
+        for model in range(len(proba)):
+            scores[row, model] = proba[model, row, code]
+    areas, all_pairs = np.zeros(len(proba)), 0.0
+    for one in range(len(weights)):
+        for other in range(len(weights) if positive[one] else 0):
+            if positive[other]:
+                continue
+            half = weights[one] * weights[other] / 2
+            all_pairs += 2 * half
+            for model in range(len(proba)):
+                own, rival = scores[one, model], scores[other, model]
+                areas[model] += (half if own > rival else 0.0) + (half if own >= rival else 0.0)
+    for model in range(len(proba)):
+        areas[model] /= all_pairs
+    return areas
+
+
+def _roc(*arguments: Any) -> np.ndarray:
+    return _areas(*arguments)[0]
+
+
+def _areas(proba: np.ndarray, code: int, positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _sorted_areas(proba, code, proba[:, positive, code].argsort(axis=1), positive, weights)
+
+
+@kernel
+def _sorted_areas(
+    proba: np.ndarray,
+    code: int,
     order: np.ndarray,
     positive: np.ndarray,
     weights: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Add each model's areas under the ROC curve and the precision-recall curve to ``out``."""
-    for model in range(len(scores)):
-        true = false = true_before = false_before = roc = precision = 0.0
-        for at in range(len(weights) - 1, -1, -1):
-            row = order[model, at]
-            true += weights[row] * positive[row]
-            false += weights[row] * (not positive[row])
-            if at == 0 or scores[model, order[model, at - 1]] != scores[model, row]:
-                roc += (false - false_before) * (true + true_before) / 2
-                if true > true_before:
-                    precision += (true - true_before) * true / (true + false)
-                true_before, false_before = true, false
-        out[0, model] += roc / (true * false)
-        out[1, model] += precision / true
+) -> np.ndarray:
+    """The areas under the ROC curve and the precision-recall curve, of shape (2, models).
+
+    Only the positive rows are sorted, by ``order``. The others find their places among those by
+    binary searches, which go in step so that the processor can overlap them.
+    """
+    ones, others = np.flatnonzero(positive), np.flatnonzero(~positive)
+    n_ones, n_steps = len(ones), int(np.log2(len(ones))) + 1
+    thresholds, scores = np.full(2**n_steps, np.inf), np.empty(len(others))
+    places = np.empty(len(others), np.uint64)  # how many thresholds are below each score
+    reaching, tied = np.empty(n_ones + 1), np.empty(n_ones + 1)  # the others' weight, by place
+    areas = np.empty((2, len(proba)))
+    for model in range(len(proba)):
+        for at in range(n_ones):
+            thresholds[at] = proba[model, ones[order[model, at]], code]
+            reaching[at] = tied[at] = 0.0
+        reaching[n_ones] = 0.0
+        for i, row in enumerate(others):
+            scores[i], places[i] = proba[model, row, code], 0
+        for power in range(n_steps - 1, -1, -1):
+            step, last = np.uint64(1 << power), np.uint64((1 << power) - 1)
+            for i in range(len(others)):
+                places[i] += step * np.uint64(thresholds[places[i] + last] < scores[i])
+        for i, row in enumerate(others):
+            reaching[places[i]] += weights[row]
+            tied[places[i]] += weights[row] * (thresholds[places[i]] == scores[i])
+        true = false = true_before = misordered = precision = 0.0
+        for at in range(n_ones - 1, -1, -1):
+            true += weights[ones[order[model, at]]]
+            false += reaching[at + 1]
+            if true > true_before and (at == 0 or thresholds[at - 1] != thresholds[at]):
+                misordered += (true - true_before) * (false + tied[at] / 2)
+                precision += (true - true_before) * true / (true + false + tied[at])
+                true_before = true
+        areas[0, model] = 1 - misordered / (true * (false + reaching[0]))
+        areas[1, model] = precision / true
+    return areas
 
 
 def squared_error(truth: Truth, predicted: np.ndarray, proba: Any) -> np.ndarray:

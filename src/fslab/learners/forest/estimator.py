@@ -55,8 +55,9 @@ class RandomForestRegressor(Bagging, WeightedRegressor):
     ----------
     n_estimators : int, default=100
     criterion : {"squared_error", "absolute_error"}, default="squared_error"
-    max_features : {"sqrt", "log2"}, int, float or None, default=0.5
-        How many of the encoded columns each split tries, or what share of them.
+    max_features : {"sqrt", "log2"}, int, float or None, default=1.0
+        How many of the encoded columns each split tries, or what share of them. With a share
+        below 1, a wrapper may keep a noise column only because it raises that number.
     max_depth : int or None, default=None
     min_samples_leaf : int or float, default=1
     min_draws_leaf : int, default=4
@@ -87,7 +88,7 @@ class RandomForestRegressor(Bagging, WeightedRegressor):
         n_estimators: int = 100,
         *,
         criterion: str = "squared_error",
-        max_features: str | float | None = 0.5,
+        max_features: str | float | None = 1.0,
         max_depth: int | None = None,
         min_samples_leaf: float = 1,
         min_draws_leaf: int = 4,

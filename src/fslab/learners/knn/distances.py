@@ -35,20 +35,7 @@ class Neighbourhood(NamedTuple):
     low: np.ndarray
     high: np.ndarray
     targets: np.ndarray = np.empty(0)  #: those of ``rows``, if they are numbers
-
-
-@kernel
-def ranges(
-    values: np.ndarray, rows: np.ndarray, columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    low, high = np.empty(len(columns)), np.empty(len(columns))
-    for at, j in enumerate(columns):
-        least, most = np.inf, -np.inf
-        for row in rows:
-            least = values[j, row] if values[j, row] < least else least
-            most = values[j, row] if values[j, row] > most else most
-        low[at], high[at] = least, most
-    return low, high
+    fill: np.ndarray = np.empty(0)  #: if they are, what stands for each column's missing value
 
 
 @kernel
@@ -61,8 +48,10 @@ def scaled(
         if not wanted[at]:
             continue
         low, width, nominal = hood.low[at], hood.high[at] - hood.low[at], hood.nominal[at]
+        fill = hood.fill[at] if len(hood.fill) else np.nan
         for i in range(len(rows)):
             value = values[j, np.uint32(rows[i])]
+            value = fill if np.isnan(value) else value
             if not (nominal or np.isnan(value)):
                 value = min(max((value - low) / width, 0.0), 1.0) * SPAN if width > 0 else 0.0
             points[at, i] = value

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fslab.data.dense import DenseEncoding, column_ranges
 from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
@@ -17,7 +18,6 @@ from fslab.learners.knn.distances import (
     Neighbourhood,
     poll,
     predict_subsets,
-    ranges,
     scaled,
 )
 from fslab.learners.knn.screen import BATCH, Screen, poll_screened, screening_pays
@@ -61,7 +61,7 @@ class _Neighbours(BaseLearner):
         rows = sample_rows(table.target.strata(rows), rows, size, self.random_state, "for kNN")
         rows, edges, targets = self._arranged(table, rows)
         k = math.ceil(math.sqrt(len(rows))) if self.n_neighbors == "sqrt" else int(self.n_neighbors)
-        nominal, limits = table.n_levels[columns] > 0, ranges(table.values, rows, columns)
+        nominal, limits = table.n_levels[columns] > 0, column_ranges(table.values, rows, columns)
         return Neighbourhood(min(k, len(rows)), rows, edges, columns, nominal, *limits, targets)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Memory:
@@ -154,6 +154,9 @@ class KNN(_Neighbours, Learner):
 class KNNRegressor(_Neighbours, Regressor):
     """The mean target of the nearest training rows, which are found as ``KNN`` finds them.
 
+    A missing number, though, is its column's mean. If it were as far away as could be, the few
+    complete rows of a table with many gaps would be the neighbours of every row.
+
     Parameters
     ----------
     n_neighbors : int or "sqrt", default=10
@@ -190,6 +193,13 @@ class KNNRegressor(_Neighbours, Regressor):
 
     def _arranged(self, table: Table, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         return rows, np.array([0, len(rows)]), table.y[rows]
+
+    def _neighbourhood(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Neighbourhood:
+        hood, fill = super()._neighbourhood(table, rows, columns), np.full(len(columns), np.nan)
+        numeric = ~hood.nominal
+        means = DenseEncoding.fit(table, hood.rows, columns[numeric], impute=True, scale=False)
+        fill[numeric] = means.fill
+        return hood._replace(fill=fill)
 
     def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
         counts, sums = self._polls(table, rows).T

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.data.dense import DenseEncoding
+from fslab.data.dense import DenseEncoding, column_ranges
 from fslab.data.subsets import Subsets, gather_runs
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
@@ -29,6 +29,7 @@ class LinearModel(NamedTuple):
     encoding: DenseEncoding  #: centres every column, so the intercept is the mean target
     coefficients: np.ndarray
     alpha: float
+    limits: np.ndarray  #: of shape (2, encoded columns): what values are clipped to
 
 
 class Ridge(WeightedRegressor):
@@ -42,6 +43,10 @@ class Ridge(WeightedRegressor):
     alpha : float or "auto", default="auto"
         The penalty, as in scikit-learn's ``Ridge``. "auto" takes the one with the highest marginal
         likelihood on the training rows, from 1e-7 to 100 times their number, in half decades.
+    clip : bool or "auto", default="auto"
+        In predicting, clip a number that is further outside its column's training range than that
+        range is wide, so that one stray value cannot give a wild prediction. "auto" does so
+        unless ``alpha`` is a number; the model is then exactly scikit-learn's.
 
     Attributes
     ----------
@@ -53,12 +58,13 @@ class Ridge(WeightedRegressor):
     Examples
     --------
     >>> from fslab.learners import Ridge
-    >>> Ridge().fit([[0], [1], [2], [3]], [1.0, 3.0, 5.0, 7.0]).predict([[10]]).round(3)
-    array([21.])
+    >>> Ridge().fit([[0], [1], [2], [3]], [1.0, 3.0, 5.0, 7.0]).predict([[5]]).round(3)
+    array([11.])
     """
 
-    def __init__(self, alpha: float | str = "auto") -> None:
+    def __init__(self, alpha: float | str = "auto", *, clip: bool | str = "auto") -> None:
         self.alpha = alpha
+        self.clip = clip
 
     @property
     def alpha_(self) -> float:
@@ -69,6 +75,14 @@ class Ridge(WeightedRegressor):
             self.alpha == "auto" or (isinstance(self.alpha, Real) and 0 <= self.alpha < np.inf),
             f"alpha must be 'auto' or a number of at least 0, not {self.alpha!r}.",
         )
+        require(self.clip in ("auto", True, False), "clip must be 'auto', true or false.")
+
+    def _limits(self, table: Table, rows: np.ndarray, encoding: DenseEncoding) -> np.ndarray:
+        low, high = column_ranges(table.values, rows, encoding.source)
+        wanted = self.alpha == "auto" if self.clip == "auto" else bool(self.clip)
+        clipped = wanted & (encoding.level < 0) & (low < high)
+        limits = (np.array([2 * low - high, 2 * high - low]) - encoding.center) / encoding.scale
+        return np.where(clipped, limits, [[-np.inf], [np.inf]])
 
     def _problem(self, table: Table, rows: np.ndarray, encoding: DenseEncoding) -> Problem:
         """Of more rows than columns, only the triangular factor of their QR decomposition stays."""
@@ -90,13 +104,14 @@ class Ridge(WeightedRegressor):
         everything = Subsets.of([np.ones(len(encoding.source), bool)])
         with serial_blas():
             solution = solve(self._problem(table, rows, encoding), everything)
-        return LinearModel(encoding, solution.base[0], float(solution.alphas[0]))
+        limits = self._limits(table, rows, encoding)
+        return LinearModel(encoding, solution.base[0], float(solution.alphas[0]), limits)
 
     def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        encoding, coefficients, _ = self.model_
+        encoding, coefficients, _, limits = self.model_
         blocks = _blocks(rows, 1 + BLOCK_CELLS // len(coefficients))
-        parts = [np.einsum("ij,j->i", encoding.transform(table, b), coefficients) for b in blocks]
-        return self.mean_ + np.concatenate(parts)
+        matrices = (encoding.transform(table, block).clip(*limits) for block in blocks)
+        return self.mean_ + np.hstack([np.einsum("ij,j->i", X, coefficients) for X in matrices])
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -104,14 +119,14 @@ class Ridge(WeightedRegressor):
         """Solve for a batch's base, and update in closed form for the columns that each flips."""
         self._check_params()
         encoding, mean = _centring(table, train, table.columns), mean_target(table, train)
-        width = len(encoding.source)
+        width, limits = len(encoding.source), self._limits(table, train, encoding)
         get_problem = partial(self._problem, table, train, encoding)
         if width < len(train) or width * len(train) <= BLOCK_CELLS:  # a wide one is quick to remake
             get_problem = cache(get_problem)  # type: ignore[assignment]
 
         def estimates(problem: Problem, subsets: Subsets) -> np.ndarray:
             used, subsets = compacted(subsets)
-            X = encoding.take(used).transform(table, test).T.copy()
+            X = encoding.take(used).transform(table, test).clip(*limits[:, used]).T.copy()
             values = np.full((subsets.size, len(test)), mean)
             predict(solve(problem._replace(X=problem.X[used]), subsets), subsets, X, values)
             return values

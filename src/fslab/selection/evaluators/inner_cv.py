@@ -49,7 +49,9 @@ class Judge(NamedTuple):
 
     def __call__(self, subsets: Subsets, values: np.ndarray, proba: np.ndarray) -> np.ndarray:
         def features(subset: int, fold: int) -> object:
-            return self.table.decode(self.rows[self.truth.folds[fold]], columns_of(subsets, subset))
+            rows = self.rows[self.truth.folds[fold]]
+            frame = self.table.decode(rows, columns_of(subsets, subset))
+            return frame.reindex(range(len(rows)))  # one of no columns has its rows too
 
         return self.scorer(self.truth, values, proba if proba.size else None, features)
 

@@ -8,10 +8,10 @@ import numpy as np
 from fslab.data.folds import Fold, given_folds, is_given, partitions
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
-from fslab.data.target import REGRESSION
 from fslab.errors import require_count
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
+from fslab.learners.boosters import HoldsBooster
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.evaluators.base import Evaluator, Merit
@@ -25,7 +25,7 @@ HEAT_FOLDS = 2
 _MAX_PREDICTIONS = 2**23
 
 
-class Wrapper(Evaluator):
+class Wrapper(HoldsBooster, Evaluator):
     """Score a subset by a learner's cross-validated performance on it.
 
     Parameters
@@ -114,8 +114,7 @@ class _CrossValidated(Merit):
         parts = np.split(np.arange(subsets.size), range(stride, subsets.size, stride))
         score = self._race if self._racing else self._repeat
         merits = np.concatenate([score(subsets.take(part)) for part in parts])
-        metric = self._inner.scorer.metric
-        return _significant(merits) if metric.task == REGRESSION and metric.is_error else merits
+        return _significant(merits) if self._inner.scorer.metric.in_target_units else merits
 
     def _repeat(self, subsets: Subsets) -> np.ndarray:
         """Each subset's mean score, over as many repeats as it needs."""
