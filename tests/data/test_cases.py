@@ -156,7 +156,7 @@ def test_a_line_of_units_is_skipped_but_a_first_row_with_a_slip_is_not(file):
 
 def test_a_merged_cell_holds_for_all_that_it_covers(tmp_path):
     book = openpyxl.Workbook()
-    rows = [["Sales"], ["shop", "units", None, "y"], [None, "a", "b"], ["north", 1, 2, "p"]]
+    rows = [["Sales"], ["shop", 2024, None, "y"], [None, "a", "b"], ["north", 1, 2, "p"]]
     for row in [*rows, [None, 3, 4, "q"], ["south", 5, 6, None]]:
         book.active.append(row)
     for cells in ("A1:D1", "A2:A3", "B2:C2", "D2:D3", "A4:A5", "D5:D6"):

@@ -139,6 +139,13 @@ def test_every_row_gets_a_prediction_even_a_blank_one(train, monkeypatch, large_
     assert len(model.predict(written("v,z\n,\n1,2\n\n,\n3,4\n,\n"))) == 5
 
 
+def test_a_wide_file_and_nullable_numbers_are_read(train):
+    model = train("gaps.csv", k=1)
+    assert model.predict(written(f"v,{'long' * 40_000}\n13,x\n")) == model.expected[:1]
+    frame = pd.read_csv(CASES / "gaps.csv").convert_dtypes()
+    assert model.data.reading.apply(frame)["v"].equals(model.data.X["v"])
+
+
 def test_a_regressor_writes_only_its_prediction(train):
     model = train("eu.tsv", target="noise", drop="y", learner=Ridge())
     table = model.table(CASES / "eu.tsv")

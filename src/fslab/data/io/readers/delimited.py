@@ -57,6 +57,7 @@ class _Irregular(Exception):
 
 
 def read_delimited(text: bytes, options: Options) -> Contents:
+    csv.field_size_limit(2**31 - 1)
     if hint := re.match(rb'"?sep=([,;\t|])"?\n', text):  # Excel's way to name the separator
         text = text[hint.end() - 1 :]
         options = replace(options, separator=options.separator or hint[1].decode())
@@ -111,7 +112,6 @@ def _rows(
     stream: io.BytesIO, separator: str, quote: str, blank_lines: bool = False
 ) -> Iterator[Row]:
     """The rows, each with the line on which it starts."""
-    csv.field_size_limit(2**31 - 1)
     ended = False
 
     def lines() -> Iterator[str]:

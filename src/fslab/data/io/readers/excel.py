@@ -61,17 +61,17 @@ def read_excel(data: bytes, options: Options) -> Contents:
 def _fill_merged(grid: list[list[str]], ranges: list[Any]) -> None:
     """Give a merged cell's value to each cell that it covers.
 
-    Across columns, that holds only in rows with numbers: a title or a heading is one cell.
+    Across columns, that holds only in a row with an unmerged number: a heading is one cell.
     """
+    headings = {first for first, last in ranges if last[1] > first[1]}
     for (top, left), (bottom, right) in ranges:
         if top >= len(grid) or left >= len(grid[top]):
             continue
-        value = grid[top][left]
-        for row in grid[top : bottom + 1]:
-            others = row[:left] + row[right + 1 :]
-            stop = min(right + 1, len(row)) if any(map(NUMBER.fullmatch, others)) else left + 1
-            if is_filled(others):
-                row[left:stop] = [value] * (stop - left)
+        for i, row in enumerate(grid[top : bottom + 1], top):
+            own = [c for j, c in enumerate(row) if j != left and (i, j) not in headings]
+            stop = min(right + 1, len(row)) if any(map(NUMBER.fullmatch, own)) else left + 1
+            if is_filled(own):
+                row[left:stop] = [grid[top][left]] * (stop - left)
 
 
 def _check_extent(data: bytes) -> None:
