@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fslab.data.estimator import TableEstimator
 from fslab.data.subsets import Subsets, columns_of
@@ -23,8 +23,6 @@ class BaseLearner(TableEstimator, ABC):
     task: ClassVar[str]
     #: The ``learner=`` to suggest for a target of the other kind.
     nearest: ClassVar[str] = "linear"
-    #: Whether ``_learn`` reads the table's row weights. If not, unequal ones are refused.
-    uses_weights: ClassVar[bool] = False
 
     model_: Any
 
@@ -45,6 +43,11 @@ class BaseLearner(TableEstimator, ABC):
         """What messages call the learner."""
         return type(self).__name__
 
+    @property
+    def _fitter(self) -> Any:
+        """The estimator whose ``fit`` must take ``sample_weight`` if the rows' weights differ."""
+        return self
+
     def require_task(self, task: str) -> None:
         """Raise ``TaskError`` unless the learner predicts this kind of target."""
         if task != self.task:
@@ -56,15 +59,11 @@ class BaseLearner(TableEstimator, ABC):
     def require_table(self, table: Table, rows: np.ndarray) -> None:
         """Refuse a target or row weights that the learner cannot use."""
         self.require_task(table.target.task)
-        if not self.uses_weights:
-            self._refuse_weights(table.weights[rows], self._name)
-
-    @staticmethod
-    def _refuse_weights(weights: np.ndarray, name: str) -> None:
-        if (weights != weights[:1]).any():
+        weights = table.weights[rows]
+        if (weights != weights[:1]).any() and not has_fit_parameter(self._fitter, "sample_weight"):
             raise InputError(
-                f"{name} cannot use sample_weight. Leave the weights out, or use a learner "
-                "that takes them, such as a random forest or a linear model."
+                f"{type(self._fitter).__name__} cannot use sample_weight. Leave the weights out, "
+                "or use a learner that takes them, such as a random forest or a linear model."
             )
 
     def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Self:
@@ -181,8 +180,6 @@ class Learner(ClassifierMixin, BaseLearner):
 class WeightedLearner(Learner):
     """A classifier that reads the table's row weights."""
 
-    uses_weights = True
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a frame or array. A row of weight 2 counts as much as two rows."""
         return self._fit(X, y, sample_weight)
@@ -232,8 +229,6 @@ class Regressor(RegressorMixin, BaseLearner):
 
 class WeightedRegressor(Regressor):
     """A regressor that reads the table's row weights."""
-
-    uses_weights = True
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a frame or array. A row of weight 2 counts as much as two rows."""

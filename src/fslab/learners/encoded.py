@@ -13,6 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
+from fslab.data.target import REGRESSION
 from fslab.errors import InputError, require_count
 from fslab.learners.base import BaseLearner, WeightedLearner, WeightedRegressor
 from fslab.learners.boosters import (
@@ -46,8 +47,8 @@ class _Adapter(HoldsBooster, BaseLearner):
         self.max_rows = max_rows
 
     @abstractmethod
-    def _targets(self, estimator: Any, table: Table, rows: np.ndarray) -> np.ndarray:
-        """What the estimator is to learn. It is an unfitted copy, which may be adjusted to that."""
+    def _targets(self, parts: list[Any], table: Table, rows: np.ndarray) -> np.ndarray:
+        """What the estimator is to learn. Its unfitted ``parts`` may be adjusted to that."""
 
     @property
     def _name(self) -> str:
@@ -55,19 +56,19 @@ class _Adapter(HoldsBooster, BaseLearner):
         return type(last).__name__
 
     def _check_params(self) -> None:
-        kind = get_tags(self).estimator_type
+        kind = "regressor" if self.task == REGRESSION else "classifier"
         if get_tags(self.estimator).estimator_type != kind:
             raise InputError(f"{self._name} is not a {kind}.")
         require_count("max_rows", self.max_rows, optional=True)
 
-    def require_table(self, table: Table, rows: np.ndarray) -> None:
-        super().require_table(table, rows)
-        if not has_fit_parameter(self.estimator, "sample_weight"):
-            self._refuse_weights(table.weights[rows], type(self.estimator).__name__)
+    @property
+    def _fitter(self) -> Any:
+        return self.estimator
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
         estimator = unfitted_copy(self.estimator)
-        boosters = [each for each in parts_of(estimator) if library_of(each)]
+        parts = parts_of(estimator)
+        boosters = [each for each in parts if library_of(each)]
         if not np.ptp(table.y[rows]) or (boosters and _all_constant(table, rows, columns)):
             return None
         for booster in boosters:
@@ -77,7 +78,7 @@ class _Adapter(HoldsBooster, BaseLearner):
         rows = sample_rows(strata, rows, size, 1, f"for {self._name}")
         model, weights = self._unfitted(estimator, table, rows, columns), table.weights[rows]
         weighted = (weights != 1).any() and has_fit_parameter(estimator, "sample_weight")
-        y = self._targets(estimator, table, rows)
+        y = self._targets(parts, table, rows)
         model.fit(table, rows, y, **({"sample_weight": weights} if weighted else {}))
         return model
 
@@ -130,13 +131,13 @@ class Encoded(_Adapter, WeightedLearner):
     array([1])
     """
 
-    def _targets(self, estimator: Any, table: Table, rows: np.ndarray) -> np.ndarray:
+    def _targets(self, parts: list[Any], table: Table, rows: np.ndarray) -> np.ndarray:
         """The labels; or their ranks if they are fractions, or for boosters, which are choosy."""
-        labels, parts = self.classes_, parts_of(estimator)
+        classes = labels = self.classes_
         if any(map(library_of, parts)) or (labels.dtype.kind == "f" and (labels % 1).any()):
             labels = np.arange(len(labels))
         for part in parts:
-            translate_class_weights(part, self.classes_, labels)
+            translate_class_weights(part, classes, labels)
         rank = np.zeros(table.n_classes, INDEX)
         rank[self._seen_classes()] = range(len(labels))
         return labels[rank[table.y[rows]]]
@@ -196,7 +197,7 @@ class EncodedRegressor(_Adapter, WeightedRegressor):
     array([390000.])
     """
 
-    def _targets(self, estimator: Any, table: Table, rows: np.ndarray) -> np.ndarray:
+    def _targets(self, parts: list[Any], table: Table, rows: np.ndarray) -> np.ndarray:
         y, self.center_, self.scale_ = table.y[rows], 0.0, 1.0
         if self.scale and not self.raw:
             variance = np.average((y - self.mean_) ** 2, weights=table.weights[rows])

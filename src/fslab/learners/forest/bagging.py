@@ -1,12 +1,12 @@
 """Growing trees on bootstrap samples, and predicting with them, in or out of bag."""
 
 from abc import abstractmethod
+from copy import copy
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
 from sklearn import config_context
-from sklearn.base import clone
 from sklearn.tree import BaseDecisionTree
 
 from fslab.data.dense import DenseEncoding
@@ -121,10 +121,12 @@ class Bagging(BaseLearner):
 
         A row that every tree drew is predicted as it would be from no columns.
         """
-        prediction = clone(self).fit_table(table, rows, columns[:0]).predict_table(table, rows)
-        if not len(columns):
+        fitted = copy(self).fit_table(table, rows, columns)
+        bare = copy(fitted)
+        bare.model_ = None
+        prediction = bare.predict_table(table, rows)
+        if fitted.model_ is None:
             return prediction
-        fitted = clone(self).fit_table(table, rows, columns)
         encoding, trees = fitted.model_
         X, rng = encoding.transform(table, rows, np.float32), np.random.RandomState()
         population, _ = _population(X, table.y[rows], table.weights[rows])

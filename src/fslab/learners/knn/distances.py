@@ -10,7 +10,7 @@ import numpy as np
 from numba import int64
 
 from fslab.data.subsets import Subsets
-from fslab.kernels.jit import kernel
+from fslab.kernels.jit import inline_kernel, kernel
 from fslab.learners.knn.screen import keep_nearest
 from fslab.learners.prediction import Prediction, decide
 
@@ -71,16 +71,17 @@ def _squared_difference(x: float, other: float, nominal: bool) -> float:
     return np.rint(gap * gap)
 
 
-@kernel
+@inline_kernel
 def _count_votes(
     distances: np.ndarray,
     at: int,
     edges: np.ndarray,
     targets: np.ndarray,
     nearest: np.ndarray,
-    votes: np.ndarray,
+    polls: np.ndarray,
+    slot: int,
 ) -> None:
-    """Poll the rows within the k-th least of ``distances[at]``.
+    """Poll the rows within the k-th least of ``distances[at]``, into ``polls[slot]``.
 
     Distances come viewed as integers, which order alike and vectorise. ``nearest`` has k slots.
     """
@@ -89,8 +90,8 @@ def _count_votes(
         for t in range(distances.shape[1]):
             radius = min(radius, distances[at, t])
     else:
-        for slot in range(len(nearest)):
-            nearest[slot] = radius
+        for rank in range(len(nearest)):
+            nearest[rank] = radius
         for t in range(edges[-1]):
             if distances[at, t] < radius:
                 keep_nearest(nearest, distances[at, t])
@@ -99,13 +100,13 @@ def _count_votes(
         count = 0
         for t in range(np.uint64(edges[c]), np.uint64(edges[c + 1])):
             count += distances[at, t] <= radius
-        votes[c] = count
+        polls[slot, c] = count
     if len(targets):
         total = 0.0
         for t in range(len(targets)):
             if distances[at, t] <= radius:
                 total += targets[t]
-        votes[1] = total
+        polls[slot, 1] = total
 
 
 @kernel
@@ -128,7 +129,7 @@ def poll(
                     for t in range(np.uint64(start), np.uint64(stop)):
                         distances[i, t] += _squared_difference(x, points[j, t], nominal)
         for i in range(n_queries):
-            _count_votes(as_integers, i, hood.edges, hood.targets, nearest, out[first + i])
+            _count_votes(as_integers, i, hood.edges, hood.targets, nearest, out, first + i)
 
 
 @kernel
@@ -164,7 +165,7 @@ def predict_subsets(
                 for t in range(points.shape[1]):
                     term = _squared_difference(x, points[j, t], nominal)
                     distances[latest, t] = distances[before, t] + sign * term
-            _count_votes(as_integers, latest, hood.edges, hood.targets, nearest, polls[s])
+            _count_votes(as_integers, latest, hood.edges, hood.targets, nearest, polls, s)
             for c in range(len(head_start)):
                 polls[s, c] += head_start[c]
         if len(hood.targets):
