@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks import commands, peers
+from benchmarks import commands, peers, wrappers
 from benchmarks.timing import publish, seconds
 from benchmarks.weka import Weka
 
@@ -21,15 +21,22 @@ def main() -> int:
         default=Path("../shared/datasets/published"),
         help="a folder with madelon, colon and leukemia as ARFF; without it they are generated",
     )
+    parser.add_argument(
+        "--wrappers", action="store_true", help="only the wrapper's fast paths, which need no Weka"
+    )
     args = parser.parse_args()
+    wanted = re.compile(args.only).search
+    fast_paths = (race(name) for name, race in wrappers.jobs() if wanted(name))
+    if args.wrappers:
+        return int(not all(list(fast_paths)))
     if not Path(args.weka.split(":")[0]).exists():
         parser.error("Weka is needed: `apt-get install weka default-jdk`, or give --weka.")
-    wanted = re.compile(args.only).search
     weka, threaded = Weka(args.weka), args.weka_threaded and Weka(args.weka_threaded)
 
     comparable = [
         peers.race(job, weka, threaded) for job in peers.jobs(args.tables) if wanted(job.name)
     ]
+    comparable += fast_paths
     for selectors, rounds in (("ig,anova", 5), ("ig,wrapper", 2)):
         if wanted(commands.sweep_name(selectors)):
             comparable.append(commands.race_sweep(selectors, rounds))
