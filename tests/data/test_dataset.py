@@ -37,8 +37,8 @@ def test_builtin_tables_match_their_index_and_lose_nothing():
         n_classes = data.y.nunique() if data.task == "classification" else 0
         assert (data.y.name, n_classes) == (row.target, row.classes), row.name
         assert data.X.isna().to_numpy().sum() == row.missing_cells, row.name
-        assert (data.set_aside, data.groups) == ({}, None), row.name
-        assert all(note.startswith("This is regression") for note in data.notes), row.name
+        assert data.set_aside == {}, row.name
+        assert not row.classes or (data.groups, data.notes) == (None, ()), row.name
 
 
 def test_a_copy_of_a_builtin_table_is_the_same_table(file):
@@ -221,3 +221,4 @@ def test_copies_stay_together_but_not_in_a_builtin_table(tmp_path):
     write_table(segment, tmp_path / "copy.csv")
     assert read_dataset(tmp_path / "copy.csv").groups is None
     assert read_dataset(segment[1:]).groups is not None
+    assert "240 rows are exact copies" in read_dataset("wine-quality-red").summary()

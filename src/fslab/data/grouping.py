@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from fslab.data.io.screening import ID_NAME
 from fslab.data.schema import Schema
 from fslab.data.target import Target
 
@@ -28,10 +29,10 @@ _BEYOND_CHANCE = 10
 #: A column whose name does not mark it as an id is looked for among this many first ones.
 _FIRST_COLUMNS = 100
 _BLOCK_CELLS = 2**21
+#: Names that mark a subject, besides those of ids.
 _SUBJECT_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uid|uuid|key|nr|no\.?)$|^id[\W_]|^(?:subject|patient|participant|person"
-    r"|customer|client|user|account|household|speaker)[\W_]*(?:id|code|name|number|num)?$|^name$)"
-    r"|[a-z](?:Id|ID)$"
+    r"(?i)name|(?:subject|patient|participant|person|customer|client|user|account|household"
+    r"|speaker)[\W_]*(?:id|code|name|number|num)?"
 )
 
 
@@ -69,7 +70,7 @@ def _subject(frame: pd.DataFrame, target: Target) -> str | None:
     """The id-like column that nearly fixes the target. Of several, the one with fewest values."""
     found = {}
     for position, name in enumerate(frame.columns.tolist()):
-        named = _SUBJECT_NAME.search(str(name))
+        named = ID_NAME.search(str(name)) or _SUBJECT_NAME.fullmatch(str(name))
         if (named or position < _FIRST_COLUMNS) and _is_discrete(column := frame[name]):
             codes = _codes(column)
             if _fixes(codes, target) and (named or _holds_codes(column, target)):

@@ -10,7 +10,7 @@ from fslab.data.grouping import find_groups
 from fslab.data.io.readers.base import DATE, ISO, NOMINAL, NUMERIC, Column, Options
 from fslab.data.io.readers.formats import read_file
 from fslab.data.io.screening import screen
-from fslab.data.io.sources import Source, is_builtin
+from fslab.data.io.sources import Source, is_weka_reference
 from fslab.data.io.summary import count, listing
 from fslab.data.io.targets import (
     as_classes,
@@ -97,11 +97,12 @@ class Draft:
         return {"widths": widths} if self.options.header is False else {}
 
     def find_groups(self) -> None:
-        """Group a subject's rows, and copies of a row. Built-in tables keep Weka's folds."""
-        if self.features.empty or is_builtin(self.source, self.contents.frame):
+        """Group a subject's rows, and copies of a row, unless Weka's folds must be kept."""
+        if self.features.empty:
             return
         target = Target.encode(self.frame[self.target], self.task)
-        if not (found := find_groups(self.frame.drop(columns=self.target), self.features, target)):
+        found = find_groups(self.frame.drop(columns=self.target), self.features, target)
+        if not found or is_weka_reference(self.contents.frame):
             return
         self.groups, reasons = pd.Series(found.codes, name=found.subject), []
         if found.subject is not None:

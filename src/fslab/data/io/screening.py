@@ -20,7 +20,7 @@ _PROSE_WORDS = 4
 #: Consecutive numbers that start above 1 could be years or ages, unless there are this many.
 _LONG_COUNT = 200
 _TEXT = ("string", "bytes", "mixed", "mixed-integer")
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uid|key|nr|no\.?)$|^id[\W_]|^(?:index|idx|row|#|unnamed: 0|unnamed_1)$"
     r"|^(?:row|user|customer|patient|subject|sample|record|case|serial|account|order)"
     r"[\W_]?(?:id|number|num)$)|[a-z](?:Id|ID)$"
@@ -41,7 +41,7 @@ def screen(X: pd.DataFrame) -> dict[Any, str]:
     reasons = {
         j: ROW_ID
         for at, j in enumerate(whole.tolist())
-        if (counting[at] or _ID_NAME.search(str(names[j])))
+        if (counting[at] or ID_NAME.search(str(names[j])))
         and _is_numeric_id(str(names[j]), numbers[:, at])
     }
     for j, dtype in enumerate(dtypes):
@@ -59,7 +59,7 @@ def _is_numeric_id(name: str, values: np.ndarray) -> bool:
     n_distinct = len(pd.unique(known))
     if (known != known.round()).any() or n_distinct < _ID_SHARE * len(known):
         return False
-    if _ID_NAME.search(name):
+    if ID_NAME.search(name):
         return True
     return n_distinct == len(values) and (known.min() in (0, 1) or len(values) >= _LONG_COUNT)
 

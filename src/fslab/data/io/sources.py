@@ -35,11 +35,10 @@ def builtin_index() -> pd.DataFrame:
     return pd.read_csv(BUILTIN / "index.tsv", sep="\t", keep_default_na=False)
 
 
-def is_builtin(source: Source, frame: pd.DataFrame) -> bool:
-    """Whether a table is a built-in one or a copy: with its columns, and its last one's values."""
-    if isinstance(source.path, Path) and source.path.is_relative_to(BUILTIN):
-        return True
-    index = builtin_index()
+def is_weka_reference(frame: pd.DataFrame) -> bool:
+    """Whether a table is one of the built-in tables of classes, whose folds are Weka's, or a copy:
+    with its columns, and its last one's values."""
+    index = builtin_index().query("classes > 0")
     for name in index["name"][(index["rows"] == len(frame)) & (index["features"] < frame.shape[1])]:
         ours = read_file(builtin_path(name), Options(), name).frame
         if ours.columns.equals(frame.columns):
