@@ -95,6 +95,11 @@ def test_updates_predict_as_refits(kind, alpha):
         assert_fast_path_is_exact(Ridge(alpha), seed, awkward_table(kind, seed), tolerance=1e-5)
 
 
+def test_updates_predict_as_refits_on_a_table_too_large_to_keep(monkeypatch):
+    monkeypatch.setattr(estimator, "BLOCK_CELLS", 10)
+    assert_fast_path_is_exact(Ridge(0.1), 0, awkward_table("wide", 0), tolerance=1e-9)
+
+
 @pytest.mark.parametrize("alpha", [-1, np.inf, "gcv", None])
 def test_a_bad_penalty_is_refused(alpha):
     with pytest.raises(InputError, match="alpha"):

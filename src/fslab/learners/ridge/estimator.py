@@ -21,7 +21,7 @@ ALPHAS = np.logspace(-7, 2, 19)
 MIN_ALPHA = 1e-10
 #: A subset that differs from the base in more encoded columns is quicker to solve on its own.
 MAX_FLIPS = 24
-#: Rows are encoded in blocks of about this many cells, and a wrapper's fold keeps one such block.
+#: Rows are encoded in blocks of about this many cells, and a wrapper's fold keeps two at most.
 BLOCK_CELLS = 2**21
 
 
@@ -124,9 +124,14 @@ class Ridge(WeightedRegressor):
         if width < len(train) or width * len(train) <= BLOCK_CELLS:  # a wide one is quick to remake
             get_problem = cache(get_problem)  # type: ignore[assignment]
 
+        def test_values(used: np.ndarray) -> np.ndarray:
+            return encoding.take(used).transform(table, test).clip(*limits[:, used]).T.copy()
+
+        kept = test_values(np.arange(width)) if width * len(test) <= BLOCK_CELLS else None
+
         def estimates(problem: Problem, subsets: Subsets) -> np.ndarray:
             used, subsets = compacted(subsets)
-            X = encoding.take(used).transform(table, test).clip(*limits[:, used]).T.copy()
+            X = test_values(used) if kept is None else kept[used]
             values = np.full((subsets.size, len(test)), mean)
             predict(solve(problem._replace(X=problem.X[used]), subsets), subsets, X, values)
             return values
