@@ -48,7 +48,7 @@ def test_predictions_carry_ids_whatever_the_columns(trained):
 
 def test_a_mark_for_missing_values_holds_for_new_files(project):
     (project.path / "t.csv").write_text("x,y\n" + "1,low\n2,low\n8,high\n9,high\n9,high\n" * 6)
-    (project.path / "new.csv").write_text("id,x\n1,-999\n2,\n")
+    (project.path / "new.csv").write_text("id,x\n1,-999\n2,\n3,1\n")
     project.fslab("run", "dataset=file", "dataset.path=t.csv", "dataset.missing=[-999]")
     lines = project.fslab("predict", project.runs()[0].info.run_id, "new.csv").stdout.splitlines()
     assert lines[1].startswith("1,high,") and lines[1][1:] == lines[2][1:]

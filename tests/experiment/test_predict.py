@@ -115,7 +115,7 @@ def test_one_row_has_the_date_format_of_training(train):
     model = train("dmy.csv")
     assert model.predict(written("v,noise\n01/05/2023,-0.31\n")) == model.expected[:1]
     reduced = model.command(written("v,noise\n01/05/2023,0\n"), name="reduce").out
-    assert reduced.split()[1] == f"{pd.Timestamp('2023-05-01').timestamp():.0f},0"
+    assert reduced.split()[1] == "2023-05-01,0"
 
 
 def test_unseen_values_are_counted_and_a_column_without_known_ones_is_refused(train):

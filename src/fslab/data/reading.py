@@ -115,7 +115,9 @@ class Reading:
         # These floats were read rightly, so none can be a misread thousand.
         columns = {n: c if c.kind == DATE else c._replace(span=()) for n, c in self.columns.items()}
         reading = Reading(columns, {"missing": options.missing})
-        return reading.apply(contents.frame), contents.notes
+        frame, dates = reading.apply(contents.frame), contents.frame.select_dtypes("datetime")
+        frame[dates.columns] = dates  # a model counts them in seconds, and `reduce` writes dates
+        return frame, contents.notes
 
     def apply(self, frame: Any) -> Any:
         """New data as training saw its own: categoricals, and floats with dates in seconds.
