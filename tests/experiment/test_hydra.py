@@ -9,6 +9,7 @@ from fslab.data import load
 from fslab.errors import InputError
 from fslab.experiment.config.build import build_dataset, build_learner
 from fslab.experiment.config.compose import Composer, compose
+from fslab.experiment.store.document import logged_job
 from fslab.experiment.store.runs import finished_runs
 from fslab.experiment.store.store import Store
 
@@ -194,3 +195,17 @@ def test_a_run_gives_back_its_settings_with_their_types(fslab, write):
     words = "dataset=file", "dataset.path=t.csv", "dataset.target='7'", f"dataset.drop={names}"
     fslab("run", *words, "log_model=false")
     assert logged() == [compose([*words, "log_model=false"]).for_task("classification")]
+
+
+def test_a_run_of_the_first_release_has_typed_settings_too():
+    tags = {"fslab.method": "cfs+genetic tuned", "fslab.overrides": '["seed=2", "dataset.dro'}
+    names = {"dataset": "file", "selector": "cfs", "search": "genetic", "learner": "nb"}
+    params = names | {
+        **{"tuning": "optuna", "tuning.n_trials": "25", "search.space": "{'population': [8, 9]}"},
+        **{"dataset.path": "t.csv", "dataset.target": "7", "dataset.group": "None"},
+        **{"seed": "2", "least_cost": "False", "metric": "f1", "best.search.population": "8"},
+    }
+    job = logged_job(tags, params)
+    assert [job.settings[key] for key in ("seed", "least_cost", "metric")] == [2, False, "f1"]
+    assert [job.settings["dataset"][key] for key in ("target", "group")] == ["7", None]
+    assert (job.method, job.overrides) == ("cfs+genetic tuned", ("seed=2",))

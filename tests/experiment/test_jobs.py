@@ -116,8 +116,10 @@ def test_groups_times_and_test_files_stop_a_leak_between_repeated_rows(visits):
         data = "dataset=file", f"dataset.path={visits / name}"
         return result_of(*data, "selector=wrapper", "selector.k=2", "learner=knn", *more)
 
-    assert result("all.csv", "dataset.drop=[subject]").metrics["accuracy"] > 0.95
+    leaking = result("all.csv", "dataset.drop=[subject]", "dataset.group=false")
+    assert leaking.metrics["accuracy"] > 0.95
     for guarded in (
+        result("all.csv", "dataset.drop=[subject]"),
         result("all.csv", "dataset.group=subject"),
         result("all.csv", "dataset.time=subject"),
         held_out := result(

@@ -53,7 +53,7 @@ def verify(
         for plan, job in jobs.items()
     }
     for job in jobs.values():
-        runner.require_store(job)
+        runner.tracker.require_experiment(job)
     trials, tests = {}, {}
     for plan, (trial, test) in _within(budget, work):
         if errors := [each.result for each in (trial, test) if isinstance(each.result, Failure)]:

@@ -76,6 +76,8 @@ def _project_config() -> dict[str, Any]:
     """``params`` as a config. Keys that are not fslab's belong to other stages of the pipeline."""
     found, chosen = params(), []
     known = {"seed", "cv", *read_yaml(CONF / "config.yaml")} - {"defaults", "hydra"}
+    # This config comes last, so repeating the package's values would undo those of a preset.
+    known -= {key for key, value in read_yaml(CONF.parent / PARAMS).items() if found[key] == value}
     for group in (each for each in GROUPS if each in found):
         if found[group] in choices(group):
             chosen.append({f"override /{group}": found[group]})

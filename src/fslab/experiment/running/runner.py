@@ -61,15 +61,11 @@ class Runner:
     def tracker(self) -> Tracker:
         return Tracker()
 
-    def require_store(self, job: Job) -> None:
-        """Make sure that the store will take the job's run, before any work is spent on it."""
-        self.tracker.store.experiment_id(job.settings["experiment"])
-
     def assign(self, job: Job, tags: Mapping[str, str] | None = None) -> Assignment | Outcome:
         """The job with its table and its task's settings; or its end, if it cannot run."""
         if job.misfit:
             return self.skip(job, f"{job.misfit}.")
-        self.require_store(job)
+        self.tracker.require_experiment(job)
         dataset = self._read(job)
         if isinstance(dataset, Failure):
             return self._end(job, dict(tags or {}), Attempt(dataset, 0))

@@ -7,10 +7,12 @@ import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from mlflow.exceptions import MlflowException
 
 from fslab.errors import InputError, explain
 from fslab.experiment.config.job import Job
@@ -54,6 +56,16 @@ class Tracker:
         self.store = open_store(create=True)
         self._paused_until = 0.0
 
+    def require_experiment(self, job: Job) -> None:
+        """Refuse a job whose experiment will never take its run, before any work is spent on it."""
+        try:
+            if not self._paused:
+                with _impatient():
+                    self.store.experiment_id(job.settings["experiment"])
+        except MlflowException as error:
+            if error.get_http_status_code() < HTTPStatus.INTERNAL_SERVER_ERROR:
+                raise InputError(explain(error)) from error
+
     @contextmanager
     def running(self, job: Job) -> Iterator[TrackedRun | None]:
         """Show a job as RUNNING, if the store takes it. Ctrl-C marks it KILLED."""
@@ -94,6 +106,8 @@ class Tracker:
         finally:
             if run_id is None and isinstance(result, Record):
                 self._keep(job, tags, result, began)
+        if run and not self._paused:
+            run.abandon("FAILED")  # unless it has ended
         if run_id and isinstance(result, Record):
             _register(self.store, job, run_id)
         return run_id

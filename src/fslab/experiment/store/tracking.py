@@ -5,8 +5,8 @@ import re
 import subprocess
 import time
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,19 +54,16 @@ class TrackedRun:
         self.id: str = self._client.create_run(
             self._experiment, started, tags, job.name
         ).info.run_id
-        with self._guarded():
-            self._client.log_batch(self.id, params=_pairs(entities.Param, self._params))
+        self._client.log_batch(self.id, params=_pairs(entities.Param, self._params))
 
     def end(self, result: Record | Failure) -> str:
         """End the run as FINISHED or as FAILED, and return its id."""
-        with self._guarded():
-            if isinstance(result, Record):
-                self._log(result)
-            else:
-                self._client.set_tag(self.id, "error", result.message[:_MAX_TEXT])
-                self._client.log_text(self.id, result.details, "error.txt")
-            status = "FINISHED" if isinstance(result, Record) else "FAILED"
-            self._client.set_terminated(self.id, status)
+        if isinstance(result, Record):
+            self._log(result)
+        else:
+            self._client.set_tag(self.id, "error", result.message[:_MAX_TEXT])
+            self._client.log_text(self.id, result.details, "error.txt")
+        self._client.set_terminated(self.id, "FINISHED" if isinstance(result, Record) else "FAILED")
         self._ended = True
         return self.id
 
@@ -75,15 +72,6 @@ class TrackedRun:
         if not self._ended:
             with suppress(Exception):
                 self._client.set_terminated(self.id, status)
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        """If writing the run goes wrong, it does not stay RUNNING."""
-        try:
-            yield
-        except Exception:
-            self.abandon("FAILED")
-            raise
 
     def _log(self, record: Record) -> None:
         client, store, tags = self._client, self._store, dict(record.tags)

@@ -61,15 +61,17 @@ def run_study(
         if isinstance(found, Assignment):
             mark = digest(fingerprint(found.job, found.dataset), cell.key, setup)
             found.tags["fslab.fingerprint"] = mark
-            wanted.append((mark, found))
+            wanted.append(mark)
             if mark in done:
                 runner.tally["done before"] += 1
             else:
                 due.append(found)
     log.info(f"{study.name}: {len(due)} of {len(cells)} cells to run.")
     runner.run_all(due, common.settings["n_jobs"], study.name)
+    if runner.tally["not logged"]:  # the store may not answer, and lacks some results
+        return StudyResults(runner.tally, [])
     done = by_fingerprint() if due else done
-    return StudyResults(runner.tally, [done[mark] for mark, _ in wanted if mark in done])
+    return StudyResults(runner.tally, [done[mark] for mark in wanted if mark in done])
 
 
 def _is_remote(job: Job) -> bool:
