@@ -3,9 +3,10 @@
 import argparse
 import re
 import sys
+from itertools import chain
 from pathlib import Path
 
-from benchmarks import commands, peers, wrappers
+from benchmarks import commands, peers, regression_filters, wrappers
 from benchmarks.timing import publish, seconds
 from benchmarks.weka import Weka
 
@@ -33,9 +34,8 @@ def main() -> int:
         parser.error("Weka is needed: `apt-get install weka default-jdk`, or give --weka.")
     weka, threaded = Weka(args.weka), args.weka_threaded and Weka(args.weka_threaded)
 
-    comparable = [
-        peers.race(job, weka, threaded) for job in peers.jobs(args.tables) if wanted(job.name)
-    ]
+    jobs = chain(peers.jobs(args.tables), regression_filters.jobs())
+    comparable = [peers.race(job, weka, threaded) for job in jobs if wanted(job.name)]
     comparable += fast_paths
     for selectors, rounds in (("ig,anova", 5), ("ig,wrapper", 2)):
         if wanted(commands.sweep_name(selectors)):

@@ -1,71 +1,40 @@
 """One suite that finds every estimator, and holds it to scikit-learn's contract and fslab's."""
 
-import inspect
 import pickle
-import pkgutil
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse
 import skops.io
-from sklearn.base import clone, is_classifier
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.pipeline import make_pipeline
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import is_classifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from fslab import learners, selection, tuning
 from fslab.data import Table
-from fslab.data.estimator import TableEstimator
-from fslab.errors import InputError
+from fslab.data.target import CLASSIFICATION, REGRESSION
+from fslab.errors import InputError, TaskError
 from fslab.experiment.store.trust import distrusted
 from fslab.kernels.threads import using_threads
-from fslab.learners import NaiveBayes
-from fslab.selection import CFS, Consistency, Forward, FuzzyRough, RankSelector, Wrapper
+from fslab.selection import PCA, EncodedSelector, KeepAll
 from fslab.selection.base import Selector
-from fslab.selection.scores import score_names
-from tests.support import random_frame
+from tests.estimators import CASES, CLASSES, NEAREST, REFUSED
 
-QUICK_WRAPPER = Wrapper(NaiveBayes(), cv=3, max_repeats=1)
-#: Arguments for the estimators that need some, or whose defaults are slow.
-ARGUMENTS = {
-    "Encoded": [{"estimator": LogisticRegression()}],
-    "EncodedRegressor": [{"estimator": Ridge()}],
-    "MinimumCost": [{"learner": NaiveBayes()}],
-    "RandomForest": [{"n_estimators": 10}],
-    "RandomForestRegressor": [{"n_estimators": 10}],
-    "RankSelector": [{"method": name} for name in score_names()],
-    "SubsetSelector": [
-        {"evaluator": each, "search": Forward()}
-        for each in (CFS(), Consistency(), FuzzyRough(), QUICK_WRAPPER)
-    ],
-    "Hybrid": [
-        {"filter": RankSelector(k=3), "wrapper": selection.SubsetSelector(QUICK_WRAPPER, Forward())}
-    ],
-    "TunedSelector": [
-        {"selector": RankSelector(), "learner": NaiveBayes(), "n_trials": 3, "cv": 2}
-    ],
-}
+pytestmark = pytest.mark.filterwarnings(
+    "error::FutureWarning", "error::DeprecationWarning", "ignore:.*selected no features"
+)
+every_estimator = pytest.mark.parametrize("case", CASES, ids=str)
+every_selector = pytest.mark.parametrize("case", [c for c in CASES if c.selects], ids=str)
+
+#: These split or sample rows at random, so that a weight of 2 is not exactly two rows.
+RANDOM_ROWS = ("Wrapper", "Hybrid", "Tuned", "oner", "ForestSelector")
 
 
-def find_classes():
-    for package in (learners, selection, tuning):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            for _, found in inspect.getmembers(import_module(module.name), inspect.isclass):
-                concrete = not inspect.isabstract(found) and not found.__name__.startswith("_")
-                if issubclass(found, TableEstimator) and found is not TableEstimator and concrete:
-                    yield found
-
-
-CLASSES = sorted(set(find_classes()), key=lambda each: each.__name__)
-ESTIMATORS = [each(**kwargs) for each in CLASSES for kwargs in ARGUMENTS.get(each.__name__, [{}])]
-every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda each: repr(each)[:60])
-
-
-def model_of(estimator):
-    estimator = clone(estimator)
-    return estimator if is_classifier(estimator) else make_pipeline(estimator, NaiveBayes())
+def draws_rows(case):
+    return any(name in str(case) for name in RANDOM_ROWS)
 
 
 def test_every_estimator_is_exported():
@@ -75,16 +44,21 @@ def test_every_estimator_is_exported():
 
 @every_estimator
 @pytest.mark.filterwarnings("ignore")
-def test_scikit_learn_checks(estimator):
-    outcomes = check_estimator(clone(estimator), on_fail=None)
+def test_scikit_learn_checks(case):
+    estimator = case.new(task=case.task) if case.selects and case.task == REGRESSION else case.new()
+    outcomes = check_estimator(estimator, on_fail=None)
     failed = {
         each["check_name"]: each["exception"] for each in outcomes if each["status"] == "failed"
     }
+    if (case.selects and not estimator.takes_weights) or "FuzzyRough" in str(case):
+        failed = {name: e for name, e in failed.items() if "cannot use sample_weight" not in str(e)}
+    if draws_rows(case):
+        failed.pop("check_sample_weight_equivalence_on_dense_data", None)
     assert len(outcomes) > 30 and not failed
 
 
-def awkward_tables():
-    X, y = random_frame(3, n_rows=60)
+def awkward_tables(case):
+    X, y = case.frame(3, n_rows=60)
     nominal_blank = pd.Categorical([None] * len(y), ["u", "v"])
     yield "constant", X.assign(c=1.0, d="same"), y
     yield "all missing", X.assign(c=np.nan, d=nominal_blank, e=None), y
@@ -93,96 +67,210 @@ def awkward_tables():
     yield "duplicate names", X.set_axis(list("aabbcc"), axis=1), y
     yield "infinity", X.assign(f0=X["f0"].mask(X.index < 3, np.inf).mask(X.index == 5, -np.inf)), y
     yield "one column", X[["f0"]], y
-    yield "a class with one row", X, y.mask(y.index == 0, "z")
-    yield "a declared class with no rows", X, y.astype(pd.CategoricalDtype(list("zcab")))
-    yield "more columns than rows", *random_frame(4, n_rows=12, n_columns=40)
-    yield "boolean labels", X, y == "a"
-    yield "integer labels", X, y.map({"a": 30, "b": -1, "c": 7})
+    yield "more columns than rows", *case.frame(4, n_rows=12, n_columns=40)
     yield "nullable types", X.convert_dtypes(), y.convert_dtypes()
+    if case.task == REGRESSION:
+        yield "one value apart", X, (y.index == 0) + 0.5
+        yield "whole numbers", X, (100 * y).astype(int)
+        yield "a perfect fit", X.assign(c=2 * y), y
+    else:
+        yield "a class with one row", X, y.mask(y.index == 0, "z")
+        yield "a declared class with no rows", X, y.astype(pd.CategoricalDtype(list("zcab")))
+        yield "boolean labels", X, y == "a"
+        yield "integer labels", X, y.map({"a": 30, "b": -1, "c": 7})
 
 
 @every_estimator
-def test_awkward_tables(estimator):
-    for case, X, y in awkward_tables():
-        model = model_of(estimator).fit(X, y)
-        proba, predicted = model.predict_proba(X), model.predict(X)
-        assert proba.shape == (len(y), y.nunique()), case
-        np.testing.assert_allclose(proba.sum(axis=1), 1, err_msg=case)
-        assert set(predicted) <= set(y) and list(model.classes_) == sorted(set(y)), case
+def test_awkward_tables(case):
+    for name, X, y in awkward_tables(case):
+        model = case.model().fit(X, y)
+        output = case.output(model, X)
+        if case.task == REGRESSION:
+            assert output.shape == (len(y),) and np.isfinite(output).all(), name
+        else:
+            assert output.shape == (len(y), y.nunique()), name
+            assert_allclose(output.sum(axis=1), 1, err_msg=name)
+            assert set(model.predict(X)) <= set(y) and list(model.classes_) == sorted(set(y)), name
 
 
 @every_estimator
-def test_one_class_and_sparse_data_are_refused(estimator):
-    X, y = random_frame(0)
-    with pytest.raises(InputError, match="one class"):
-        clone(estimator).fit(X, ["a"] * len(y))
+def test_a_constant_target_and_sparse_data_are_refused(case):
+    X, y = case.frame(0)
+    if is_classifier(case.estimator) or (case.selects and not isinstance(case.estimator, PCA)):
+        with pytest.raises(InputError, match=r"one class|one value"):
+            case.new().fit(X, [y[0]] * len(y))
     with pytest.raises(TypeError, match="Sparse data"):
-        clone(estimator).fit(scipy.sparse.eye(len(y), format="csr"), y)
+        case.new().fit(scipy.sparse.eye(len(y), format="csr"), y)
+
+
+@pytest.mark.parametrize("case", REFUSED, ids=str)
+def test_a_numeric_target_is_refused_before_any_work(case, monkeypatch):
+    monkeypatch.setattr(selection.MRMR, "measure", None)
+    for selector in (case.new(), selection.Hybrid(selection.MRMR(), case.new())):
+        with pytest.raises(TaskError, match=rf"nearest selector .* is {NEAREST[str(case)]}\."):
+            selector.fit(*case.frame(0))
 
 
 @every_estimator
-def test_whole_numbers_mean_the_same_as_ints_and_floats(estimator):
-    X, y = random_frame(5, missing=0)
+def test_whole_numbers_mean_the_same_as_ints_and_floats(case):
+    X, y = case.frame(5, missing=0)
     whole = (3 * X.select_dtypes("number")).round()
-    as_float, as_int = (model_of(estimator).fit(each, y) for each in (whole, whole.astype(int)))
-    np.testing.assert_array_equal(
-        as_float.predict_proba(whole.astype(int)), as_int.predict_proba(whole)
-    )
+    as_float, as_int = (case.model().fit(each, y) for each in (whole, whole.astype(int)))
+    assert_array_equal(case.output(as_float, whole.astype(int)), case.output(as_int, whole))
 
 
 @every_estimator
-def test_new_data_is_matched_by_name(estimator):
-    X, y = random_frame(6)
-    model = model_of(estimator).fit(X, y)
-    expected = model.predict_proba(X)
+def test_new_data_is_matched_by_name(case):
+    X, y = case.frame(6)
+    model = case.model().fit(X, y)
+    expected = case.output(model, X)
     shuffled = X[X.columns[::-1]].assign(extra="x").astype({"f2": object})
-    np.testing.assert_array_equal(model.predict_proba(shuffled), expected)
+    for frame in (shuffled, pl.from_pandas(shuffled), pa.Table.from_pandas(shuffled)):
+        assert_array_equal(case.output(model, frame), expected)
     unseen, blank = X.assign(f2="never seen"), X.assign(f2=None)
-    np.testing.assert_array_equal(model.predict_proba(unseen), model.predict_proba(blank))
+    assert_array_equal(case.output(model, unseen), case.output(model, blank))
 
-    needed = list(model[0].get_feature_names_out() if isinstance(estimator, Selector) else X)
-    np.testing.assert_array_equal(model.predict_proba(X[needed]), expected)
+    needed = list(model[0].get_feature_names_out() if isinstance(case.estimator, Selector) else X)
+    assert_array_equal(case.output(model, X[needed]), expected)
     with pytest.raises(InputError, match=f"lacks: '{needed[0]}'"):
         model.predict(X.drop(columns=needed[0]))
 
 
 @every_estimator
-def test_threads_and_storage_change_nothing(estimator):
-    X, y = random_frame(7, n_rows=300)
-    with using_threads(1):
-        expected = model_of(estimator).fit(X, y).predict_proba(X)
-    with using_threads(3):
-        model = model_of(estimator).fit(X, y)
-    stored = skops.io.dumps(model)
-    types = skops.io.get_untrusted_types(data=stored)
-    assert not list(distrusted(types))
-    for copy in (model, pickle.loads(pickle.dumps(model)), skops.io.loads(stored, trusted=types)):
-        np.testing.assert_array_equal(copy.predict_proba(X), expected)
+def test_other_frames_and_labels_give_the_same_model(case):
+    X, y = case.frame(6)
+    X = X.astype({"f2": "str", "f5": "str"})
+    expected = case.output(case.model().fit(X, y), X)
+    polars, numbered = pl.from_pandas(X), X.set_axis(range(6), axis=1)
+    for frame in (polars, numbered):
+        model = case.model().fit(frame, y)
+        assert_array_equal(case.output(model, frame[list(frame.columns)[::-1]]), expected)
+        assert not case.selects or type(model[0].transform(frame)) is type(frame)
 
 
 @every_estimator
-def test_rows_outside_a_fit_have_no_influence(estimator):
-    X, y = random_frame(8, n_rows=90)
-    other_X, other_y = random_frame(9, n_rows=90)
+def test_threads_storage_and_an_earlier_fit_change_nothing(case):
+    X, y = case.frame(7, n_rows=300)
+    with using_threads(1):
+        fresh = case.model().fit(X, y)
+    with using_threads(3):
+        model = case.model().fit(*case.frame(1, n_rows=30, n_columns=4, n_classes=2))
+        (estimator := model[0] if case.selects else model).stale_ = True
+        model.fit(X, y)
+    assert vars(estimator).keys() == vars(fresh[0] if case.selects else fresh).keys()
+    stored = skops.io.dumps(model)
+    types = skops.io.get_untrusted_types(data=stored)
+    assert isinstance(estimator, EncodedSelector) or not list(distrusted(types))
+    for copy in (model, pickle.loads(pickle.dumps(model)), skops.io.loads(stored, trusted=types)):
+        assert_array_equal(case.output(copy, X), case.output(fresh, X))
+
+
+@every_estimator
+def test_rows_outside_a_fit_have_no_influence(case):
+    X, y = case.frame(8, n_rows=90)
+    other_X, other_y = case.frame(9, n_rows=90)
     other_X["f0"] *= 1000
+    other_y = 1000 * other_y if case.task == REGRESSION else other_y
     train, probes = np.arange(50, dtype=np.int32), np.arange(50, 60, dtype=np.int32)
     outcomes = []
     for rest_X, rest_y in ((X, y), (other_X, other_y)):
         table = Table.encode(pd.concat([X[:60], rest_X[60:]]), pd.concat([y[:50], rest_y[50:]]))
-        if is_classifier(estimator):
-            fitted = clone(estimator).fit_table(table, train, table.columns)
-            outcomes.append(fitted.predict_table(table, probes).proba)
-        else:
-            view, columns = clone(estimator).fit_table(table, train).reduce(table)
+        if case.selects:
+            view, columns = case.new().fit_table(table, train).reduce(table)
             outcomes.append(view.values[columns][:, probes])
-    np.testing.assert_allclose(*outcomes, rtol=1e-9)
+        else:
+            fitted = case.new().fit_table(table, train, table.columns)
+            outcomes.append(np.column_stack(fitted.predict_table(table, probes)))
+    assert_allclose(*outcomes, rtol=1e-9)
 
 
-@pytest.mark.parametrize("method", sorted(set(score_names()) - {"relief", "relieff"}))
-def test_a_blank_cell_leaves_other_columns_scores_alone(method):
-    X, y = random_frame(2, missing=0)
-    whole, holed = (
-        RankSelector(method).fit(each, y).scores_
-        for each in (X, X.assign(f0=X["f0"].mask(X.index == 4)))
-    )
-    np.testing.assert_array_equal(whole[1:], holed[1:])
+@pytest.mark.parametrize(
+    "case",
+    [c for c in CASES if not c.selects]
+    + [
+        CASES[0]._replace(estimator=learners.NaiveBayes(each), task=CLASSIFICATION)
+        for each in (selection.RankSelector("relieff"), selection.LassoSelector())
+    ],
+    ids=str,
+)
+def test_a_learner_sees_only_the_columns_that_it_is_given(case):
+    table = Table.encode(*case.frame(10, n_rows=120, n_columns=9))
+    train, test, columns = table.rows[:90], table.rows[90:], np.array([5, 0, 4, 7], np.int32)
+    alone = table.select(columns)
+    among = case.new().fit_table(table, train, columns).predict_table(table, test)
+    apart = case.new().fit_table(alone, train, alone.columns).predict_table(alone, test)
+    assert_array_equal(np.column_stack(among), np.column_stack(apart))
+
+
+@every_selector
+def test_row_ids_take_no_part_unless_they_are_kept(case):
+    X, y = case.frame(11)
+    X, y = (each.iloc[y.argsort()].reset_index(drop=True) for each in (X, y))
+    ids = pd.DataFrame({"n": X.index + 1, "email": [f"{i}@example.org" for i in X.index]})
+    fitted, without = case.new().fit(ids.join(X), y), case.new().fit(X, y)
+    if isinstance(fitted, KeepAll):
+        assert len(fitted.selected_) == 8
+        return
+    assert fitted.set_aside_ == {"n": "a row id", "email": "a row id"}
+    assert fitted.transform(X).equals(without.transform(X))
+    assert all(each.equals(without.describe()[name]) for name, each in fitted.describe().items())
+    if hasattr(without, "scores_"):
+        assert_array_equal(fitted.scores_[2:], without.scores_)
+    if hasattr(without, "ranking_"):
+        assert fitted.ranking_.tolist() == [*without.ranking_ + 2, 0, 1]
+    assert "n" in case.new(keep=["n"]).fit_transform(ids.join(X), y)
+
+
+@every_selector
+def test_kept_columns_stay_and_count_towards_k(case):
+    X, y = case.frame(12)
+    X = X.assign(flat=1.0, noise=np.random.default_rng(0).choice([*"uv"], len(y)))
+    exact = {"k": 3} if "k" in case.estimator.get_params() else {}
+    reduced = case.new(keep=["noise", 6], **exact).fit_transform(X, y)
+    assert reduced[["flat", "noise"]].equals(X[["flat", "noise"]])
+    assert not exact or reduced.shape[1] == 3
+    with pytest.raises(InputError, match="no column 'nois'"):
+        case.new(keep=["nois"]).fit(X, y)
+
+
+@every_selector
+def test_weights_are_used_or_refused(case):
+    """In the light rows, the target is a copy of another column than in the heavy ones."""
+    X, y = case.frame(13, n_rows=240, n_columns=1, missing=0)
+    signal, light = pd.factorize(y, sort=True)[0] if case.task != REGRESSION else y, X.index < 150
+    noise = np.random.default_rng(0).permutation(signal)
+    X = pd.DataFrame({"a": np.where(light, signal, noise), "b": np.where(light, noise, signal)})
+    try:
+        fitted = case.new().fit(X, y, sample_weight=np.where(light, 1e-3, 1))
+    except InputError as error:
+        assert "cannot use sample_weight" in str(error)
+        assert any(name in str(case) for name in ("relief", "FuzzyRough", "EncodedSelector"))
+        return
+    if isinstance(fitted, PCA):
+        assert_allclose(fitted.encoding_.center, X[~light].mean(), atol=0.01)
+    elif hasattr(fitted, "scores_"):
+        assert fitted.scores_.argmax() == 1
+    else:
+        assert "b" in fitted.get_feature_names_out()
+    if hasattr(fitted, "scores_") and "bns" not in str(case):
+        assert case.new().fit(X, y).scores_.argmax() == 0
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if c.selects and c.task == REGRESSION], ids=str)
+def test_the_targets_units_do_not_matter(case):
+    X, y = case.frame(14, n_rows=150, n_columns=12)
+    first, *others = (case.new().fit(X, each) for each in (y, 1e-9 * y, 1e7 * y + 1e9))
+    for other in others:
+        assert other.transform(X).equals(first.transform(X))
+        assert_allclose(getattr(other, "scores_", 0), getattr(first, "scores_", 0), 1e-6, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [c for c in CASES if str(c).startswith("RankSelector") and "relief" not in str(c)],
+    ids=str,
+)
+def test_a_blank_cell_leaves_other_columns_scores_alone(case):
+    X, y = case.frame(2, missing=0)
+    holed = X.assign(f0=X["f0"].mask(X.index == 4))
+    assert_array_equal(*(case.new().fit(each, y).scores_[1:] for each in (X, holed)))

@@ -26,6 +26,7 @@ def test_weights_cut_as_repeated_rows_do(n_classes):
     y, copies = rng.integers(n_classes, size=6000), rng.integers(1, 4, 6000)
     X = (rng.normal(size=(6000, 3)) + 5 * y[:, None] / n_classes).round(2)
     X[rng.random(X.shape) < 0.1] = np.nan
-    tables = Table.encode(X, y, copies), Table.encode(X.repeat(copies, axis=0), y.repeat(copies))
+    given = (X, y, copies), (X.repeat(copies, axis=0), y.repeat(copies))
+    tables = (Table.encode(*each, task="classification") for each in given)
     weighed, repeated = (mdl_cuts(each, each.rows, each.columns) for each in tables)
     assert len(weighed.points) > 3 and weighed.points.tolist() == repeated.points.tolist()

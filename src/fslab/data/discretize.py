@@ -36,6 +36,7 @@ class Binned(NamedTuple):
 
 def mdl_cuts(table: Table, rows: np.ndarray, columns: np.ndarray) -> Cuts:
     """Learn the columns' cut points from the rows. Nominal columns get none."""
+    table = table.binned(rows)
     data, labels = table.arrays, np.zeros(len(table.rows), np.min_scalar_type(table.n_classes))
     labels[rows] = table.y[rows] + 1
     terms = whole_terms(len(rows) if (table.weights[rows] == 1).all() else 0)

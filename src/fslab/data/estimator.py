@@ -82,7 +82,7 @@ class TableEstimator(StoredEstimator):
 
 def _has_default_labels(frame: pd.DataFrame) -> bool:
     """Whether the columns are 0, 1, 2 and so on, as pandas labels those of an array."""
-    return frame.columns.equals(pd.RangeIndex(frame.shape[1]))
+    return frame.shape[1] > 0 and frame.columns.equals(pd.RangeIndex(frame.shape[1]))
 
 
 def _by_name(labels: list[str], names: list[str]) -> list[int]:
