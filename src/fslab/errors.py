@@ -1,9 +1,10 @@
 """The error that blames the input, and so reaches users without a traceback."""
 
+import math
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -31,6 +32,13 @@ def require_count(name: str, value: object, minimum: int = 1, *, optional: bool 
         return
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+
+
+def require_number(name: str, value: object, low: float, high: float = math.inf) -> None:
+    """Check that a setting is a finite number from ``low`` to ``high``."""
+    if not (isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high):
+        limits = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
+        raise InputError(f"{name} must be a number {limits}, not {value!r}.")
 
 
 def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:

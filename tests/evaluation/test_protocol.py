@@ -7,7 +7,7 @@ from fslab.data import Table, WekaKFold, load
 from fslab.evaluation.protocol import Splits, predict, refit, score, select
 from fslab.evaluation.significance import holm
 from fslab.evaluation.subsets import recovery, stability
-from fslab.learners import C45, KNN, NaiveBayes, RandomForest
+from fslab.learners import C45, KNN, NaiveBayes, RandomForest, Ridge
 from fslab.metrics import Scorer
 from fslab.selection import CFS, PCA, BestFirst, Forward, RankSelector, SubsetSelector, Wrapper
 from fslab.tuning import TunedSelector
@@ -32,6 +32,21 @@ def test_on_noise_nesting_is_at_chance_and_the_papers_protocol_is_not(selector):
         for protocol in ("nested", "paper")
     )
     assert abs(nested - 0.5) < 0.07 and paper > 0.75
+
+
+@pytest.mark.parametrize(
+    "selector", [RankSelector("anova", k=5), SubsetSelector(Wrapper(Ridge()), Forward())]
+)
+def test_on_noise_nested_r2_is_at_most_zero_and_the_papers_is_not(selector):
+    def r2(protocol, seed):
+        rng = np.random.default_rng(seed)
+        table = Table.encode(rng.normal(size=(60, 50)), rng.normal(size=60))
+        splits = Splits.cross_validation(table, 5, 1, seed)
+        found = predict(table, Ridge(), splits, select(table, selector, splits, protocol))
+        return score(Scorer.of("r2", table), table, splits, found)
+
+    assert np.mean([r2("nested", seed) for seed in range(8)]) <= 0
+    assert np.mean([r2("paper", seed) for seed in range(8)]) > 0.1
 
 
 def test_on_noise_a_tuned_selector_is_at_chance():

@@ -5,7 +5,7 @@ from scipy import stats
 from benchmarks import levels
 from fslab.data import Table, load
 from fslab.evaluation.protocol import Predictions, Splits, predict, score, select
-from fslab.evaluation.significance import ALPHA, Gain, Jackknife, allowed_loss
+from fslab.evaluation.significance import ALPHA, Gain, Jackknife
 from fslab.evaluation.trivial import predict_constant
 from fslab.evaluation.winner import Candidate, optimism
 from fslab.learners import KNN, NaiveBayes
@@ -60,8 +60,8 @@ def test_the_verdict_is_what_the_interval_shows(low, high, verdict):
 
 
 def test_the_tolerance_of_an_error_is_a_share_of_the_baselines():
-    assert allowed_loss(get_metric("r2"), 0.01, 0.5) == 0.01
-    assert allowed_loss(get_metric("rmse"), 0.01, -3000) == 30
+    assert get_metric("r2").allowed_loss(0.01, 0.5) == 0.01
+    assert get_metric("rmse").allowed_loss(0.01, -3000) == 30
 
 
 def test_folds_that_all_tie_give_no_gain():

@@ -54,7 +54,8 @@ class StoredEstimator(BaseEstimator):
         for last_format, class_name, migrate in MIGRATIONS:
             if number <= last_format and class_name in (c.__name__ for c in type(self).__mro__):
                 migrate(state)
-        super().__setstate__(_default_arguments(type(self)) | state)
+        cls: type = type(self)
+        super().__setstate__(_default_arguments(cls) | state)
 
 
 @cache

@@ -105,14 +105,14 @@ def make_dataset(
         values[relevant], y = _KINDS[kind][task](values[relevant], y, separation, rng)
         values[redundant] = values[originals] + (0 if binary else _JITTER * values[redundant])
         if kind == "corral":
-            values[noise[:1]] = y ^ (rng.random(n_rows) >= _DECOY_AGREEMENT)
+            values[noise[:1]] = y != (rng.random(n_rows) >= _DECOY_AGREEMENT)
     redrawn = rng.random(n_rows) < label_noise
     if task == REGRESSION:
         y = np.where(redrawn, rng.permutation(y), y)
         target = pd.Series(y, name="target")
     else:
-        y = np.where(redrawn, rng.integers(n_classes, size=n_rows), y).astype(np.int32)
-        target = pd.Series(_nominal(y, n_classes), name="class")
+        codes = np.where(redrawn, rng.integers(n_classes, size=n_rows), y).astype(np.int32)
+        target = pd.Series(_nominal(codes, n_classes), name="class")
 
     names = [f"x{j}" for j in range(n_columns)]
     if binary:

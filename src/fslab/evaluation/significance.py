@@ -8,7 +8,7 @@ from scipy.special import stdtr, stdtrit
 
 from fslab.data.table import Table
 from fslab.evaluation.protocol import Predictions, Splits
-from fslab.metrics import Metric, Scorer
+from fslab.metrics import Scorer
 
 #: Intervals miss the truth, and verdicts are wrong, at most this often.
 ALPHA = 0.05
@@ -20,8 +20,9 @@ BETTER, AS_GOOD, UNDECIDED, WORSE = ("better", "as good", "undecided", "worse")
 #: A test set is jackknifed in at most this many blocks of rows or groups.
 _MAX_BLOCKS = 200
 #: Folds share training rows, so their scores vary less than independent ones would. Nadeau and
-#: Bengio allow for that once. Selection repeats the same accident in every fold, which takes twice.
-_OVERLAP_FACTOR = 2
+#: Bengio allow for that once. Selection repeats the same accident in every fold, which takes twice;
+#: and three times for a ranking, which shows an accident that is too weak to change a label.
+_OVERLAP_FACTOR, _RANKING_OVERLAP_FACTOR = 2, 3
 
 
 class Estimate(NamedTuple):
@@ -47,11 +48,6 @@ class Gain(NamedTuple):
         if self.low >= -margin:
             return AS_GOOD
         return WORSE if self.high < 0 else UNDECIDED
-
-
-def allowed_loss(metric: Metric, tolerance: float, baseline: float) -> float:
-    """The tolerance in the metric's units: for an error or a cost, a share of the baseline's."""
-    return tolerance * (abs(baseline) if metric.is_error else 1)
 
 
 class Jackknife:
@@ -118,7 +114,8 @@ class Jackknife:
         if self._overlap:
             # Repeats steady the estimate, but bring no new rows: they count as one partition.
             n_folds = n / self._n_repeats
-            spread = 1 / n_folds + _OVERLAP_FACTOR * self._overlap
+            factor = _RANKING_OVERLAP_FACTOR if self._scorer.metric.by_fold else _OVERLAP_FACTOR
+            spread = 1 / n_folds + factor * self._overlap
             return np.sqrt((n - 1) * squares * spread), n_folds - 1
         # Satterthwaite: if a few blocks, such as a rare class's, carry the error, it is less sure.
         kurtosis = n * np.sum((deviations**2 / squares) ** 2) - 3 if squares else 0

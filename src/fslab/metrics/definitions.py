@@ -74,6 +74,10 @@ class Metric:
         """A score, of which more is always better, as users read it; and the other way round."""
         return score if self.greater_is_better else 0.0 - score
 
+    def allowed_loss(self, tolerance: float, score: float) -> float:
+        """A tolerance in the metric's units: for an error or a cost, that share of the score."""
+        return tolerance * (abs(score) if self.is_error else 1)
+
     def format(self, value: float, sign: str = "") -> str:
         """A value or a difference as text. With ``sign="+"`` a plus sign is shown."""
         if self.percent:

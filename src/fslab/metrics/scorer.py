@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from fslab.metrics.outside import call_scorer
 IMBALANCED = 0.8
 
 #: Gives the test rows of a fold as a frame, with a model's columns: ``features(model, fold)``.
-Features = Callable[[int, int], Any]
+Features = Callable[..., Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +117,7 @@ class Scorer:
             part = truth._replace(y=truth.y[rows], weights=truth.weights[rows])
             if part.weights.any():
                 shares = None if proba is None else proba[:, rows]
-                frames = features and (lambda model, fold=fold: features(model, fold))
+                frames = features and partial(features, fold=fold)
                 scores[fold] = self._score(part, predicted[:, rows], shares, frames)
         return scores
 

@@ -159,7 +159,9 @@ def _tidy(runs: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     jobs = [run.job for run in runs["run"]]
     # What a paper's study sets for one dataset or learner does not make another method.
     own = ~runs.get("published", pd.Series(False, runs.index))
-    settings = [job.flat_settings() if mine else {} for job, mine in zip(jobs, own, strict=True)]
+    settings: list[dict] = [
+        job.flat_settings() if mine else {} for job, mine in zip(jobs, own, strict=True)
+    ]
     for label, wanted in _DETAILS.items():
         details = [{k: str(v) for k, v in each.items() if wanted.match(k)} for each in settings]
         rows[label] = _told_apart(runs[f"tag.{label}"], pd.DataFrame(details, runs.index))

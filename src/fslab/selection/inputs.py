@@ -48,7 +48,7 @@ def _task(selector: Any, y: Any) -> str:
     wanted, inferred = next(filter(None, implied), None), infer_task(y)
     if wanted in (None, inferred):
         return inferred
-    labels = Target.encode(y, CLASSIFICATION).classes
+    labels = np.asarray(Target.encode(y, CLASSIFICATION).classes)
     if wanted == REGRESSION:
         categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         return REGRESSION if labels.dtype.kind in "iuf" and not categorical else inferred

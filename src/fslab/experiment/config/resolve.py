@@ -29,7 +29,7 @@ def _resolve(
     composed: Mapping[str, Any], chosen: Mapping[str, str], overrides: Sequence[str], task: str
 ) -> Job:
     names = {group: chosen[group] for group in GROUPS}
-    config = {group: {} for group in GROUPS} | {
+    config: dict[str, Any] = {group: {} for group in GROUPS} | {
         key: value for key, value in composed.items() if key not in _NOT_FOR_JOBS
     }
     if names["learner"] == _DEFAULT:

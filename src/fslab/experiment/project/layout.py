@@ -61,7 +61,7 @@ class Layout:
         copies = [place for path, place in self.tables.values() if not _same(path, place)]
         for path in (*self.files(""), *copies, *self._outputs, "reports/index.html"):
             require(
-                not os.path.lexists(path),
+                not os.path.lexists(str(path)),
                 f"{path} exists, and fslab init replaces nothing. Move it away, or start in "
                 "another folder.",
             )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import isfinite
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,10 @@ from sklearn.pipeline import Pipeline
 from fslab.data.dataset import Dataset
 from fslab.data.table import Table
 from fslab.data.target import CLASSIFICATION, REGRESSION
-from fslab.errors import require
+from fslab.errors import require, require_number
 from fslab.evaluation import protocol
 from fslab.evaluation.protocol import Predictions, Selections, Splits
-from fslab.evaluation.significance import Jackknife, allowed_loss
+from fslab.evaluation.significance import Jackknife
 from fslab.evaluation.subsets import recovery, stability
 from fslab.evaluation.trivial import predict_constant
 from fslab.experiment.config.build import build_learner, build_selector
@@ -78,7 +77,7 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
     shared = {} if shared is None else shared
     table, splits = dataset.table, splits_of(job, dataset)
     scorer, tolerance = _scorer(job, table, splits), job.settings["tolerance"]
-    require(isinstance(tolerance, Real) and tolerance >= 0, "tolerance must be at least 0.")
+    require_number("tolerance", tolerance, 0)
     selector, learner = _scoring_by(scorer, build_selector(job)), build_learner(job)
     as_learner(learner).require_task(table.target.task)
     with _threads(job):
@@ -101,7 +100,7 @@ def run(job: Job, dataset: Dataset, shared: Shared | None = None) -> Result:
     if scorer.positive is not None:
         tags["positive"] = str(scorer.positive_label)
     if nested and job.chosen["selector"] != "none":
-        tags["verdict"] = found.verdict(allowed_loss(metric, tolerance, whole.score))
+        tags["verdict"] = found.verdict(metric.allowed_loss(tolerance, whole.score))
     tags["beats_trivial"] = "yes" if lead.low > 0 else "unclear" if lead.value > 0 else "no"
     metrics = _quality(scorer, table, splits, ours, baseline) | {
         f"trivial_{metric.name}": metric.value(trivial.score),

@@ -48,8 +48,8 @@ def solve(problem: Problem, subsets: Subsets) -> Solutions:
         real = values > len(values) * np.finfo(float).eps * values[-1]
         values, vectors = values[real], X @ duals[:, real] / np.sqrt(values[real])
     spectrum = Spectrum(values.clip(min=0), np.ascontiguousarray(vectors), vectors.T @ X)
-    shapes = (subsets.size, len(X)), len(subsets.flips), subsets.size
-    solutions = Solutions(*map(np.zeros, shapes))
+    shapes = (subsets.size, len(X)), (len(subsets.flips),), (subsets.size,)
+    solutions = Solutions(*(np.zeros(shape) for shape in shapes))
     _solve_each(problem, spectrum, subsets, subsets.base.cumsum() - 1, solutions)
     return solutions
 

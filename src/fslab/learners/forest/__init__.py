@@ -1,1 +1,0 @@
-"""Random forests of scikit-learn's trees, on nominal columns and missing values."""
