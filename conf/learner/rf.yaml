@@ -1,4 +1,4 @@
-# scikit-learn's random forest.
+# A random forest.
 _target_: fslab.learners.RandomForest
 n_estimators: 100
 random_state: ${seed}
@@ -8,4 +8,4 @@ min_samples_leaf: 1
 regression:
   _target_: fslab.learners.RandomForestRegressor
   max_features: 1.0
-  min_draws_leaf: 4
+  min_samples_leaf: auto

@@ -1,11 +1,16 @@
-import numpy as np
-import pytest
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.ensemble import RandomForestRegressor as TheirRegressor
+import pickle
 
-from fslab.data.table import Table
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import cross_val_predict
+
+from fslab.data import Table, WekaKFold, load
+from fslab.data.dense import DenseEncoding
 from fslab.errors import InputError
-from fslab.learners import RandomForest, RandomForestRegressor
+from fslab.learners import Forest, RandomForest, RandomForestRegressor
 from tests.support import accuracy_lead, random_frame, random_numbers
 
 
@@ -13,38 +18,67 @@ def test_is_as_accurate_as_weka():
     assert accuracy_lead(RandomForest(), "rf") >= -1
 
 
-@pytest.mark.parametrize("missing", [0, 0.1])
-def test_is_scikit_learns_forest(missing):
-    X, y = random_frame(0, missing=missing)
-    X = X.select_dtypes("number").to_numpy(np.float32)
-    drawn_order = sorted(range(len(y)), key=lambda i: (y[i], X[i].tobytes()))
-    X, y = X[drawn_order], y[drawn_order]
-    theirs = RandomForestClassifier(30, random_state=1, oob_score=True).fit(X, y)
-    np.testing.assert_allclose(RandomForest(30).fit(X, y).predict_proba(X), theirs.predict_proba(X))
+def test_neither_the_order_of_rows_nor_weights_for_repeats_change_probabilities():
+    X, y = random_frame(1, n_rows=400)
+    copies = np.random.default_rng(0).integers(0, 4, 400)
+    rows = np.random.default_rng(1).permutation(np.repeat(range(400), copies))
+    weighed, repeated = (
+        RandomForest(20).fit(X, y, copies),
+        RandomForest(20).fit(X.iloc[rows], y[rows]),
+    )
+    assert_allclose(weighed.predict_proba(X), repeated.predict_proba(X), atol=1e-12)
+
+
+@pytest.mark.parametrize("forest", [RandomForest(), RandomForestRegressor()])
+def test_out_of_bag_is_as_honest_as_cross_validation(forest):
+    X, y = load("diabetes" if forest.task == "classification" else "auto-mpg")
     table = Table.encode(X, y)
-    left_out = RandomForest(30).out_of_bag(table, table.rows, table.columns)
-    np.testing.assert_allclose(left_out.proba, theirs.oob_decision_function_)
+    left_out = forest.out_of_bag(table, table.rows)(table.columns).values
+    held_out = cross_val_predict(forest, X, table.y, cv=WekaKFold())
+    errors = [np.mean((each - table.y) ** 2) for each in (left_out, held_out)]
+    assert errors[0] == pytest.approx(errors[1], rel=0.1)
 
 
-def test_threads_do_not_change_probabilities():
-    X, y = random_frame(1, n_rows=900)
-    one, three = (RandomForest(20, max_depth=4, n_jobs=n).fit(X, y) for n in (1, 3))
-    np.testing.assert_array_equal(one.predict_proba(X), three.predict_proba(X))
+def test_limits_hold():
+    X, y = random_numbers(0, n_rows=200)
+    for settings, most in (
+        ({"max_depth": 2}, 4),
+        ({"min_samples_leaf": 40}, 5),
+        ({"min_samples_leaf": 0.3}, 3),
+    ):
+        assert 1 < len(set(RandomForestRegressor(1, **settings).fit(X, y).predict(X))) <= most
 
 
-@pytest.mark.parametrize("setting", ["n_estimators", "max_features", "criterion", "max_depth"])
+@pytest.mark.parametrize(
+    "setting",
+    ["n_estimators", "max_features", "criterion", "max_depth", "min_samples_leaf", "max_bins"],
+)
 def test_bad_settings_are_refused(setting):
     with pytest.raises(InputError, match=setting):
         RandomForest(**{setting: -1}).fit(*random_frame(0))
 
 
-def test_the_regressor_is_scikit_learns_forest():
-    X, y = random_numbers(0)
-    X, y = X.select_dtypes("number").to_numpy(np.float32)[np.argsort(y)], np.sort(y)
-    y = (y - y.min()) / np.ptp(y)
-    settings = {"min_weight_fraction_leaf": 3.5 / len(y), "random_state": 1}
-    theirs = TheirRegressor(30, oob_score=True, **settings).fit(X, y)
-    ours, table = RandomForestRegressor(30), Table.encode(X, y)
-    np.testing.assert_allclose(ours.fit(X, y).predict(X), theirs.predict(X))
-    left_out = ours.out_of_bag(table, table.rows, table.columns)
-    np.testing.assert_allclose(left_out.values, theirs.oob_prediction_)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_released_forest_predicts_as_its_scikit_learn_trees_did(seed):
+    X, y = random_frame(seed, n_rows=600, missing=0.2)
+    rng = np.random.default_rng(seed)
+    X = X.assign(
+        two=pd.Categorical(rng.choice(["a", "b", None], 600)),
+        late=1.7e9 + 32 * rng.integers(99, size=600),
+    )
+    X = X.assign(many=pd.Categorical(rng.integers(130, size=600)))
+    table = Table.encode(X, y.astype(pd.CategoricalDtype(list("czab"))))
+    train = table.rows[:400]
+    encoding = DenseEncoding.fit(table, train, table.columns, impute=False, scale=False)
+    matrix = encoding.transform(table, table.rows, np.float32)
+    theirs = RandomForestClassifier(20, random_state=0).fit(matrix[:400], table.y[:400])
+    for tree in theirs.estimators_:
+        tree.classes_ = theirs.classes_
+
+    state = vars(RandomForest(1).fit_table(table, train, table.columns)).copy()
+    del state["max_bins"]
+    old = RandomForest.__new__(RandomForest)
+    old.__setstate__(state | {"model_": Forest(encoding, theirs.estimators_)})
+    for model in (old, pickle.loads(pickle.dumps(old))):
+        found = model.predict_table(table, table.rows).proba[:, theirs.classes_]
+        assert_allclose(found, theirs.predict_proba(matrix), atol=1e-12)

@@ -64,7 +64,12 @@ class DenseEncoding(NamedTuple):
 
     def take(self, chosen: np.ndarray) -> "DenseEncoding":
         """The encoding of some of the matrix's columns."""
-        return self._make(field[chosen] for field in self)
+        return DenseEncoding(*(field[chosen] for field in self))
+
+    def norms(self, coefficients: np.ndarray, n_columns: int) -> np.ndarray:
+        """The size of each of the table's columns in a linear model of one output or more."""
+        squares = np.square(np.atleast_2d(coefficients)).sum(axis=0)
+        return np.sqrt(np.bincount(self.source, squares, n_columns))
 
     def transform(self, table: Table, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """The matrix, of shape (rows, encoded columns)."""

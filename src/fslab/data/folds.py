@@ -43,6 +43,18 @@ def partitions(table: Table, rows: np.ndarray, n_folds: int, seed: int) -> Itera
         yield [Fold(training_rows(dealt, *span, state), dealt[slice(*span)]) for span in spans]
 
 
+def holdouts(table: Table, rows: np.ndarray, n_folds: int, enough: int, seed: int) -> list[Fold]:
+    """The last folds of a partition: as few as test ``enough`` rows, or else all.
+
+    There are none if the rows are all of one group or one time.
+    """
+    units = next(each for each in (table.groups, table.times, table.rows) if each is not None)
+    if np.ptp(units[rows]) == 0:
+        return []
+    folds = next(partitions(table, rows, n_folds, seed))[::-1]
+    return folds[: np.searchsorted(np.cumsum([len(fold.test) for fold in folds]), enough) + 1]
+
+
 def is_given(cv: Any) -> bool:
     """Whether ``cv`` is a splitter or a list of folds, and not a number of them."""
     return not (cv is None or np.isscalar(cv))

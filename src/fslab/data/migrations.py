@@ -28,10 +28,16 @@ def _nothing_set_aside(state: State) -> None:
         state["set_aside_"] = {}
 
 
+def _forest_as_flat_trees(state: State) -> None:
+    if forest := state.get("model_"):
+        state["model_"] = forest.flattened(state["schema_"], len(state["declared_classes_"]))
+
+
 #: The last format that needs it, the class or base class that it is for, and a function that
 #: updates an estimator's attributes in place. They run in this order.
 MIGRATIONS: list[tuple[int, str, Callable[[State], None]]] = [
     (1, "Reducer", _nothing_set_aside),
+    (1, "RandomForest", _forest_as_flat_trees),
 ]
 
 #: Format 1 named a class by the file that defined it.

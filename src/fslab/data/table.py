@@ -139,7 +139,10 @@ class Table:
         """A table of some of the columns, in the order given."""
         if np.array_equal(columns, self.columns):
             return self
-        return replace(self, values=self.values[columns], schema=self.schema.select(columns))
+        table = replace(self, values=self.values[columns], schema=self.schema.select(columns))
+        if "order" in vars(self):  # the columns are still sorted only once
+            vars(table)["order"] = self.order[columns]
+        return table
 
     def binned(self, rows: np.ndarray) -> "Table":
         """The table as a classification, with a numeric target cut at the rows' quantiles."""

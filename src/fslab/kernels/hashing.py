@@ -22,6 +22,13 @@ def scramble(number: int) -> np.uint64:
 
 
 @inline_kernel
+def draw_below(state: np.uint64, bound: int) -> tuple[np.uint64, int]:
+    """SplitMix64 as a generator: its next state, and a uniform draw from ``range(bound)``."""
+    bits = extend_hash(state, 0) >> np.uint64(32)
+    return state + np.uint64(0x9E3779B97F4A7C15), int64(bits * np.uint64(bound) >> np.uint64(32))
+
+
+@inline_kernel
 def find_slot(keys: np.ndarray, key: np.uint64) -> int:
     """The slot of the key, or the free one (0) where it belongs, among a power of 2 slots."""
     slot = int64(key >> np.uint64(1)) & (len(keys) - 1)

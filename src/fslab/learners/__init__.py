@@ -4,8 +4,10 @@ from fslab.data.stored import publish
 from fslab.learners.bftree.estimator import BFTree
 from fslab.learners.boosters import Categories
 from fslab.learners.encoded import Encoded, EncodedRegressor
-from fslab.learners.forest.bagging import Forest
-from fslab.learners.forest.estimator import RandomForest, RandomForestRegressor
+from fslab.learners.ensemble.forest import RandomForest, RandomForestRegressor
+from fslab.learners.ensemble.gradient_boosting import GradientBoosting, GradientBoostingRegressor
+from fslab.learners.ensemble.predicting import FlatTrees
+from fslab.learners.ensemble.released import Forest
 from fslab.learners.knn.distances import Neighbourhood
 from fslab.learners.knn.estimator import KNN, KNNRegressor, Memory
 from fslab.learners.logistic import logistic_regression
@@ -35,6 +37,8 @@ __all__ = [
     "BFTree",
     "Encoded",
     "EncodedRegressor",
+    "GradientBoosting",
+    "GradientBoostingRegressor",
     "KNNRegressor",
     "MinimumCost",
     "NaiveBayes",
@@ -54,6 +58,7 @@ publish(
     Categories,
     DecisionList,
     EncodedModel,
+    FlatTrees,
     Forest,
     Likelihoods,
     LinearModel,

@@ -1,6 +1,7 @@
 """What all learners share: a scikit-learn estimator outside, a fit on a table inside."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
 from typing import Any, ClassVar, Self
 
@@ -13,7 +14,7 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.data.target import CLASSIFICATION, REGRESSION, require_labels
 from fslab.errors import InputError, TaskError, require
-from fslab.kernels.threads import using_threads
+from fslab.kernels.threads import map_blocks, using_threads
 from fslab.learners.prediction import UNCLASSIFIED, Prediction, SubsetPredictor, decide
 
 
@@ -66,14 +67,35 @@ class BaseLearner(TableEstimator, ABC):
                 "or use a learner that takes them, such as a random forest or a linear model."
             )
 
-    def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Self:
+    def _prepare(self, table: Table, rows: np.ndarray) -> dict[str, Any]:
+        """Further arguments of ``_learn`` that fits on these rows can share, such as bins."""
+        return {}
+
+    def _importances(self) -> np.ndarray | None:
+        """How much the model relies on each of the table's columns, if it can tell."""
+        return None
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the importance, for the learners that measure it."""
+        found = np.zeros(self.n_features_in_) if self.model_ is None else self._importances()
+        if found is None:
+            raise AttributeError(f"{self._name} has no importances of its own.")
+        return found / (found.sum() or 1)
+
+    def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray, **shared: Any) -> Self:
         """Learn from some rows and columns of an encoded table. Earlier columns win ties."""
         self.require_table(table, rows)
         self._adopt(table)
         self._learn_target(table, rows)
         with using_threads(getattr(self, "n_jobs", None)):
-            self.model_ = self._learn(table, rows, columns) if len(columns) else None
+            self.model_ = self._learn(table, rows, columns, **shared) if len(columns) else None
         return self
+
+    def refitter(self, table: Table, rows: np.ndarray) -> Callable[[np.ndarray], Self]:
+        """A function that fits a copy on these rows and any columns, sharing what work it can."""
+        shared = self._prepare(table, rows)
+        return lambda columns: copy(self).fit_table(table, rows, columns, **shared)
 
     def label_table(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """The values of ``predict_table``. Some learners find them quicker on their own."""
@@ -87,16 +109,43 @@ class BaseLearner(TableEstimator, ABC):
         This one fits once a subset. An override may share work between subsets, but must give the
         same predictions, and must be safe to call from several threads.
         """
+        fit = self.refitter(table, train)
 
         def predict(subsets: Subsets, out: Prediction) -> None:
             for i in range(subsets.size):
-                fitted = copy(self).fit_table(table, train, columns_of(subsets, i))
+                fitted = fit(columns_of(subsets, i))
                 if out.proba.size:
                     out.put(i, fitted.predict_table(table, test))
                 else:
                     out.values[i] = fitted.label_table(table, test)
 
         return predict
+
+    def predict_shuffled(
+        self, table: Table, rows: np.ndarray, donors: np.ndarray, columns: np.ndarray
+    ) -> Prediction:
+        """Predict the rows with one column at a time taken from other rows.
+
+        ``donors`` has shape (shuffles, rows), and the result (columns × shuffles, rows).
+        """
+        out = Prediction.blank(table, len(columns) * len(donors), len(rows), with_proba=True)
+
+        def predict(start: int, stop: int) -> None:
+            # All shuffles of a column are the rows of one table, which is predicted at once.
+            values = table.values.take(np.tile(rows, len(donors)), axis=1)
+            new = Table.unlabelled(values, table.schema, table.target.classes)
+            for at in range(start, stop):
+                own, values[columns[at]] = (
+                    values[columns[at]].copy(),
+                    table.values[columns[at], donors.ravel()],
+                )
+                labels, proba = self.predict_table(new, new.rows)
+                found = labels.reshape(donors.shape), proba.reshape(*donors.shape, table.n_classes)
+                out.put(slice(at * len(donors), (at + 1) * len(donors)), Prediction(*found))
+                values[columns[at]] = own
+
+        map_blocks(predict, len(columns), donors.size * len(table.columns))
+        return out
 
     def _encode(self, X: Any) -> Table:
         check_is_fitted(self)

@@ -66,6 +66,13 @@ def apply_defaults(booster: Any) -> None:
             booster.set_params(**{synonyms.split()[0]: value})
 
 
+def gains_of(estimator: Any) -> np.ndarray | None:
+    """A fitted estimator's importances, if any. LightGBM's would by default only count splits."""
+    if library_of(estimator) == LIGHTGBM:
+        return estimator.booster_.feature_importance("gain")
+    return getattr(estimator, "feature_importances_", None)
+
+
 def takes_categories(estimator: Any) -> bool:
     """All boosters do, but for two of XGBoost's methods."""
     given = estimator.get_params()

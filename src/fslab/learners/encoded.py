@@ -20,6 +20,7 @@ from fslab.learners.boosters import (
     Categories,
     HoldsBooster,
     apply_defaults,
+    gains_of,
     library_of,
     takes_categories,
     unfitted_copy,
@@ -81,6 +82,17 @@ class _Adapter(HoldsBooster, BaseLearner):
         y = self._targets(parts, table, rows)
         model.fit(table, rows, y, **({"sample_weight": weights} if weighted else {}))
         return model
+
+    def _importances(self) -> np.ndarray | None:
+        """The estimator's own; or its coefficients, if the columns were put on one scale."""
+        columns, encoding, estimator, _, _ = self.model_
+        if self.raw:
+            return None
+        if self.scale and encoding and isinstance(getattr(estimator, "coef_", None), np.ndarray):
+            return encoding.norms(estimator.coef_, self.n_features_in_)
+        if (found := gains_of(estimator)) is None:
+            return None
+        return np.bincount(encoding.source if encoding else columns, found, self.n_features_in_)
 
     def _unfitted(
         self, estimator: Any, table: Table, rows: np.ndarray, columns: np.ndarray

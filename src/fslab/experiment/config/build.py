@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from fslab.data.dataset import Dataset
 from fslab.errors import InputError
 from fslab.experiment.config.job import Job, map_text
+from fslab.learners.boosters import CATBOOST, LIGHTGBM, XGBOOST
 from fslab.selection import as_selector
 from fslab.selection.base import Reducer
 
@@ -38,6 +39,9 @@ def _build(settings: dict[str, Any]) -> Any:
         return hydra.utils.instantiate({"_convert_": "all"} | map_text(_literal, _bare(settings)))
     except InstantiationException as error:
         cause = error.__cause__ or error
+        if getattr(cause.__cause__, "name", None) in (LIGHTGBM, XGBOOST, CATBOOST):
+            fix = "In fslab's folder, run: pip install '.[boosters]'"
+            raise InputError(f"{cause.__cause__}. {fix}") from error
         if isinstance(cause, ImportError | TypeError):  # a wrong _target_, or a wrong setting
             raise InputError(" ".join(str(cause).split())) from error
         raise cause from cause.__cause__

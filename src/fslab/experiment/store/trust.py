@@ -7,6 +7,16 @@ from fslab.data.stored import STORED_CLASSES
 
 #: Parts of the scikit-learn estimators that fslab's own configs use.
 _OUTSIDE = {"numpy.dtype", "sklearn.tree._tree.Tree"}
+#: Boosters, which restore themselves from their trees' numbers and run no code that they hold.
+_OUTSIDE |= {
+    *(f"lightgbm.sklearn.LGBM{kind}" for kind in ("Classifier", "Regressor")),
+    *(f"xgboost.sklearn.XGB{kind}" for kind in ("Classifier", "Regressor")),
+    *(f"catboost.core.CatBoost{kind}" for kind in ("Classifier", "Regressor")),
+    *("lightgbm.basic.Booster", "collections.OrderedDict", "xgboost.core.Booster"),
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    # Histogram boosting checks its input by a partial, whose function must be trusted in its turn.
+    *("functools.partial", "sklearn.utils.validation.check_array"),
+}
 
 
 def distrusted(names: Iterable[str]) -> Iterator[str]:

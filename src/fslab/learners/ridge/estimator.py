@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,7 +88,7 @@ class Ridge(WeightedRegressor):
         """Of more rows than columns, only the triangular factor of their QR decomposition stays."""
         total, mean = table.weights[rows].sum(), mean_target(table, rows)
         width = len(encoding.source) + 1
-        matrix = np.empty((0, width))
+        matrix: Any = np.empty((0, width))
         for block in _blocks(rows, max(BLOCK_CELLS // width, 4 * width)):
             more = np.column_stack([encoding.transform(table, block), table.y[block] - mean])
             matrix = np.vstack([matrix, more * np.sqrt(table.weights[block])[:, None]])
@@ -106,6 +106,10 @@ class Ridge(WeightedRegressor):
             solution = solve(self._problem(table, rows, encoding), everything)
         limits = self._limits(table, rows, encoding)
         return LinearModel(encoding, solution.base[0], float(solution.alphas[0]), limits)
+
+    def _importances(self) -> np.ndarray:
+        encoding, coefficients, _, _ = self.model_
+        return encoding.norms(coefficients, self.n_features_in_)
 
     def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
         encoding, coefficients, _, limits = self.model_
