@@ -30,7 +30,8 @@ every_estimator = pytest.mark.parametrize("case", CASES, ids=str)
 every_selector = pytest.mark.parametrize("case", [c for c in CASES if c.selects], ids=str)
 
 #: These split or sample rows at random, so that a weight of 2 is not exactly two rows.
-RANDOM_ROWS = ("Wrapper", "Hybrid", "Tuned", "oner", "ForestSelector")
+RANDOM_ROWS = ("Wrapper", "Hybrid", "Tuned", "oner", "ForestSelector", "TreeSelector")
+RANDOM_ROWS += ("Boosting", "Boruta", "Permutation", "Elimination", "Stability")
 
 
 def draws_rows(case):

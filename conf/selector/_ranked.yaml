@@ -1,5 +1,5 @@
 # What every ranking selector has.
-margin: auto       # keep what scores above this; auto is each column's chance level
+margin: auto       # keep what scores above this; auto keeps what is more than chance
 k: null            # or keep this many
 keep: null         # columns to keep whatever they score
 space:

@@ -116,7 +116,7 @@ def _information(table: Table) -> dict[str, float]:
     return {
         "conditional_entropy": class_entropy - found.gain.mean(),
         "best_gain": found.gain.max() / max(class_entropy, 1e-9),
-        "irrelevance": 1 - found.above_chance.mean(),
+        "irrelevance": np.mean(found.pearson_p_values() >= 0.01),
         "redundancy": uncertainty.max(axis=1, where=others, initial=0).mean(),
         "interaction": (synergy(table.y) - by_chance) / max(class_entropy, 1e-9),
     }

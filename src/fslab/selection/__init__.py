@@ -3,7 +3,9 @@
 from fslab.data.stored import publish
 from fslab.selection.adapter import EncodedSelector, as_selector
 from fslab.selection.base import KeepAll
-from fslab.selection.embedded import SVMRFE, ForestSelector, LassoSelector, TreeSelector
+from fslab.selection.boruta import Boruta
+from fslab.selection.elimination import RecursiveElimination
+from fslab.selection.embedded import SVMRFE, LassoSelector
 from fslab.selection.engine.history import History
 from fslab.selection.evaluators.cfs import CFS
 from fslab.selection.evaluators.consistency import Consistency
@@ -14,6 +16,7 @@ from fslab.selection.hybrid import Hybrid
 from fslab.selection.markov_blanket import MarkovBlanket
 from fslab.selection.mutual_information import CMIM, JMI, MRMR
 from fslab.selection.pca import PCA
+from fslab.selection.permutation import PermutationSelector
 from fslab.selection.ranking import RankSelector
 from fslab.selection.searches.annealing import Annealing
 from fslab.selection.searches.beam import Beam
@@ -24,7 +27,9 @@ from fslab.selection.searches.genetic import Genetic
 from fslab.selection.searches.greedy import Backward, Forward, Ranker
 from fslab.selection.searches.particle_swarm import ParticleSwarm
 from fslab.selection.searches.random_search import RandomSearch
+from fslab.selection.stability import StabilitySelector
 from fslab.selection.subset import SubsetSelector
+from fslab.selection.tree_importance import ForestSelector, TreeSelector
 
 __all__ = [
     "CFS",
@@ -38,6 +43,7 @@ __all__ = [
     "Backward",
     "Beam",
     "BestFirst",
+    "Boruta",
     "Consistency",
     "EncodedSelector",
     "Exhaustive",
@@ -51,9 +57,12 @@ __all__ = [
     "LassoSelector",
     "MarkovBlanket",
     "ParticleSwarm",
+    "PermutationSelector",
     "RandomSearch",
     "RankSelector",
     "Ranker",
+    "RecursiveElimination",
+    "StabilitySelector",
     "SubsetSelector",
     "TreeSelector",
     "Wrapper",

@@ -48,6 +48,7 @@ class Reducer(TransformerMixin, TableEstimator, ABC):
 
     keep: Columns | None
     task: str
+    set_aside_: dict[str, str]
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, sample_weight: Any = None) -> Self:
         """Learn from a frame or array. Inner folds keep rows with one ``groups`` label together.
@@ -74,12 +75,13 @@ class Reducer(TransformerMixin, TableEstimator, ABC):
         fitted = renumbered(self, table.schema, columns).fit_table(table.select(columns), rows)
         self._adopt(table)
         own = {*self.get_params(deep=False), "schema_", "n_features_in_"}
-        vars(self).update({name: each for name, each in vars(fitted).items() if name not in own})
+        for name in vars(fitted).keys() - own:
+            setattr(self, name, vars(fitted)[name])
 
     def _adopt(self, table: Table) -> None:
         super()._adopt(table)
         require_task(self, table.target.task)
-        self.set_aside_: dict[str, str] = {}
+        self.set_aside_ = {}
 
     def require_task(self, task: str) -> None:
         """Raise ``TaskError`` unless the method has a meaning for this kind of target."""
@@ -132,6 +134,9 @@ class Selector(SelectorMixin, Reducer):
 
     #: The parameters, nested ones included, that ``measure`` does not read.
     choice_params: ClassVar[tuple[str, ...]] = ()
+    #: The attributes with an entry for each column, and what one that was set aside gets in each.
+    #: None stands for the least of the others and zero.
+    _per_column: ClassVar[dict[str, Any]] = {"scores_": None, "p_values_": 1.0}
 
     @abstractmethod
     def measure(self, table: Table, rows: np.ndarray) -> Any:
@@ -166,11 +171,20 @@ class Selector(SelectorMixin, Reducer):
     def _fit_columns(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> None:
         super()._fit_columns(table, rows, columns)
         self.selected_ = columns[self.selected_]
-        if hasattr(self, "ranking_"):
-            self.ranking_ = np.append(columns[self.ranking_], np.delete(table.columns, columns))
-        if np.shape(scores := getattr(self, "scores_", ())) == columns.shape:
-            self.scores_ = np.full(len(table.columns), np.fmin.reduce(scores, initial=0.0))
-            self.scores_[columns] = scores
+        if (ranking := getattr(self, "ranking_", None)) is not None:
+            self.ranking_ = np.append(columns[ranking], np.delete(table.columns, columns))
+        for name, blank in self._per_column.items():
+            if (found := np.asarray(getattr(self, name, ()))).shape == columns.shape:
+                blank = np.fmin.reduce(found, initial=0.0) if blank is None else blank
+                setattr(self, name, np.full(len(table.columns), blank, found.dtype))
+                getattr(self, name)[columns] = found
+
+    def _by_column(self, **found: np.ndarray) -> pd.DataFrame:
+        """A row for each column that took part: its name, the findings, and whether it is kept."""
+        frame = pd.DataFrame({"column": self.schema_.names, **found})
+        if hasattr(self, "p_values_"):
+            frame["p_value"] = self.p_values_
+        return frame.assign(kept=self.get_support()).iloc[self._candidates()].reset_index(drop=True)
 
     def reduce(self, table: Table) -> tuple[Table, np.ndarray]:
         return table, self.selected_

@@ -1,29 +1,31 @@
-"""Selectors that read a scikit-learn model's weights, summed over each column's indicators."""
+"""Selectors that read a linear model's weights, summed over each column's indicators."""
 
 from abc import abstractmethod
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from scipy.special import ndtr, ndtri
 from sklearn.linear_model import Lasso
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from fslab.data.clusters import design_effects
 from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
 from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.kernels.java_random import as_seed
-from fslab.kernels.threads import thread_count
 from fslab.learners import logistic_regression
 from fslab.selection.ranking import ScoringSelector
-from fslab.selection.scores.base import LEVEL, Scores
+from fslab.selection.scores.base import Scores
+from fslab.selection.scores.variance import f_test
+from fslab.selection.statistics.discoveries import either
 
 #: Taller tables are sampled down to this many rows.
 MAX_ROWS = 100_000
+#: The lasso's penalty lets a column of noise enter with this probability.
+LEVEL = 0.01
 #: liblinear's L1 solver draws from one generator for the whole process.
 _LIBLINEAR = Lock()
 #: A standardised target is rounded to multiples of this, so that its units cannot decide a tie.
@@ -53,12 +55,16 @@ class Sample(NamedTuple):
 
 
 class EmbeddedSelector(ScoringSelector):
-    """Scores columns by a model fitted on the imputed, one-hot table, of ``MAX_ROWS`` at most.
+    """Scores columns by a model that is fitted on ``MAX_ROWS`` rows at most.
+
+    A column's p-value joins the model's own test, which sees the columns together, to the F test,
+    which also finds a column that the model passed over for a similar one.
 
     Parameters
     ----------
     margin : float or "auto", default="auto"
-        Keep the columns that score above this. Each subclass says what "auto" keeps.
+        Keep the columns that score above this. "auto" keeps those that the subclass names, if they
+        are more than chance at a false discovery rate of 5%.
     k : int, optional
         Keep this many instead, whatever the margin.
     random_state : int, default=1
@@ -67,8 +73,6 @@ class EmbeddedSelector(ScoringSelector):
     n_jobs : int, optional
         Threads, for a model that can use them; all cores by default.
     """
-
-    _takes_sparse = True
 
     def __init__(
         self,
@@ -88,71 +92,76 @@ class EmbeddedSelector(ScoringSelector):
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _score(self, sample: Sample) -> Scores:
-        """Score the table's columns."""
+    def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
+        """The scores, the columns that "auto" may keep, and the model's own p-values."""
 
     def measure(self, table: Table, rows: np.ndarray) -> Scores:
         seed, strata = as_seed(self.random_state) % 2**32, table.target.strata(rows)
         rows = sample_rows(strata, rows, MAX_ROWS, seed, f"for {type(self).__name__}")
-        y, weights = table.y[rows], table.weights[rows]
-        if (y == y[0]).all():
-            return Scores(np.zeros(len(table.columns)), np.zeros(len(table.columns), bool))
-        if not table.n_classes:
-            y = y - np.average(y, weights=weights)
-            y = np.rint(y / np.sqrt(np.average(y**2, weights=weights)) / _GRID) * _GRID
-        encoding = DenseEncoding.fit(table, rows, table.columns, impute=True, scale=True)
-        encode = (
-            encoding.sparse if self._takes_sparse and encoding.mostly_zeros else encoding.transform
-        )
-        given = None if (weights == 1).all() else weights
-        return self._score(Sample(encode(table, rows), y, given, encoding.source, seed))
+        if np.ptp(table.y[rows]) == 0:
+            return Scores.tested(np.zeros(len(table.columns)), np.ones(len(table.columns)))
+        own = self._score(table, rows, seed)
+        p_values = either(own.p_values, f_test(table, rows))
+        return Scores.tested(own.values, p_values, among=own.above_chance)
 
 
-class TreeSelector(EmbeddedSelector):
-    """Importance in a decision tree; "auto" keeps what is above the mean.
-
-    See ``EmbeddedSelector`` for the parameters.
-    """
-
-    def _score(self, sample: Sample) -> Scores:
-        tree = DecisionTreeRegressor() if sample.numeric else DecisionTreeClassifier()
-        return _importance(tree, sample)
-
-
-class ForestSelector(EmbeddedSelector):
-    """Importance in a random forest of 100 trees; "auto" keeps what is above the mean.
-
-    See ``EmbeddedSelector`` for the parameters.
-    """
-
-    def _score(self, sample: Sample) -> Scores:
-        forest = RandomForestClassifier()
-        if sample.numeric:  # with Breiman's settings for regression
-            forest = RandomForestRegressor(max_features=1 / 3, min_samples_split=6)
-        return _importance(forest.set_params(n_jobs=thread_count()), sample)
+def _sample(table: Table, rows: np.ndarray, seed: int, *, sparse: bool) -> Sample:
+    """The rows imputed, one-hot encoded and standardised."""
+    y, weights = table.y[rows], table.weights[rows]
+    if not table.n_classes:
+        y = y - np.average(y, weights=weights)
+        y = np.rint(y / np.sqrt(np.average(y**2, weights=weights)) / _GRID) * _GRID
+    encoding = DenseEncoding.fit(table, rows, table.columns, impute=True, scale=True)
+    encode = encoding.sparse if sparse and encoding.mostly_zeros else encoding.transform
+    given = None if (weights == 1).all() else weights
+    return Sample(encode(table, rows), y, given, encoding.source, seed)
 
 
 class LassoSelector(EmbeddedSelector):
     """Absolute weight in a lasso, or in L1 logistic regressions of each class against the rest.
 
-    "auto" keeps what is not zero. The penalty is the gradient that a standardised column of noise
-    exceeds once in a hundred times. See ``EmbeddedSelector`` for the parameters.
+    The penalty is set so that a noise column enters with probability 1%. "auto" keeps what is not
+    zero. See ``EmbeddedSelector`` for the parameters.
     """
 
-    _takes_sparse = False  # it centres the indicators
-
-    def _score(self, sample: Sample) -> Scores:
-        X = StandardScaler(copy=False).fit_transform(sample.X, sample_weight=sample.weights)
-        fit = _scaled_lasso if sample.numeric else _logistic_lasso
-        values = np.bincount(sample.source, fit(sample._replace(X=X)))
-        return Scores(values, values > 0)
+    def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
+        return _lasso(table, rows, seed)
 
 
-def _logistic_lasso(sample: Sample) -> np.ndarray:
+def _lasso(table: Table, rows: np.ndarray, seed: int) -> Scores:
+    sample = _sample(table, rows, seed, sparse=False)  # the indicators are centred too
+    X = StandardScaler(copy=False).fit_transform(sample.X, sample_weight=sample.weights)
+    fit = _scaled_lasso if sample.numeric else _logistic_lasso
+    weights, z_scores = fit(sample._replace(X=X))
+    values, largest = np.bincount(sample.source, weights), np.zeros(len(table.columns))
+    np.maximum.at(largest, sample.source, z_scores.max(axis=0))
+    n_tests = 2 * len(z_scores) * np.bincount(sample.source)  # signs, classes and indicators
+    p_values = n_tests * ndtr(-largest / np.sqrt(design_effects(table, rows)))
+    return Scores(values, values > 0, None, p_values.clip(max=1))
+
+
+def _z_scores(
+    sample: Sample, residuals: np.ndarray, slopes: Any, coefficients: np.ndarray, variance: float
+) -> np.ndarray:
+    """Test each column that entered against the residuals that the model has without its term.
+
+    ``slopes`` is how the rows' predictions move with that term. The error is the larger of the
+    model's and White's, so that a few outlying rows cannot make a discovery.
+    """
+    entered, z_scores = np.flatnonzero(coefficients), np.zeros(len(coefficients))
+    X, weights = sample.X[:, entered].T, 1 if sample.weights is None else sample.weights
+    terms = X * (residuals + slopes * X * coefficients[entered, None])
+    errors = np.sqrt(np.maximum((weights * terms**2).sum(axis=1), sample.size * variance))
+    z_scores[entered] = np.abs((weights * terms).sum(axis=1)) / errors
+    return z_scores
+
+
+def _logistic_lasso(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """The absolute weights, and a row of z-scores for each class that has a model."""
     X, y, row_weights, _, seed = sample
     classes = np.unique(y)
     targets = classes[1:] if len(classes) == 2 else classes
-    weights = np.zeros(X.shape[1])
+    weights, z_scores = np.zeros(X.shape[1]), []
     for target in targets:
         share = np.average(y == target, weights=row_weights)
         penalty = -ndtri(LEVEL / 2 / len(targets)) * np.sqrt(sample.size * share * (1 - share))
@@ -165,11 +174,14 @@ def _logistic_lasso(sample: Sample) -> np.ndarray:
             random_state=seed,
         )
         with _LIBLINEAR:
-            weights += np.abs(model.fit(X, y == target, row_weights).coef_[0])
-    return weights
+            coefficients = model.fit(X, y == target, row_weights).coef_[0]
+        weights += np.abs(coefficients)
+        p, variance = model.predict_proba(X)[:, 1], share * (1 - share)
+        z_scores.append(_z_scores(sample, (y == target) - p, p * (1 - p), coefficients, variance))
+    return weights, np.array(z_scores)
 
 
-def _scaled_lasso(sample: Sample) -> np.ndarray:
+def _scaled_lasso(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """Sun and Zhang's: noise acts on the residuals, so the penalty follows their deviation."""
     X, y, row_weights, _, _ = sample
     n, deviation, critical = sample.size, 1.0, _critical_values(sample)
@@ -182,7 +194,8 @@ def _scaled_lasso(sample: Sample) -> np.ndarray:
         previous, deviation = deviation, max(np.sqrt(squares / free), _LEAST_DEVIATION)
         if deviation > (1 - _SETTLED) * previous:
             break
-    return np.abs(model.coef_) / critical
+    coefficients, residuals = model.coef_ / critical, y - model.predict(X)
+    return np.abs(coefficients), _z_scores(sample, residuals, 1, coefficients, deviation**2)[None]
 
 
 def _critical_values(sample: Sample) -> np.ndarray:
@@ -202,12 +215,12 @@ class SVMRFE(EmbeddedSelector):
     """Guyon's recursive elimination by a linear SVM's squared weights.
 
     Each round drops a tenth of the columns, and at least one. A score is the share of all columns
-    that had gone once this one went; "auto" keeps the better half. See ``EmbeddedSelector`` for
-    the parameters.
+    that had gone once this one went; "auto" keeps the better half, and its own test is the lasso's.
+    See ``EmbeddedSelector`` for the parameters.
     """
 
-    def _score(self, sample: Sample) -> Scores:
-        X, y, row_weights, source, seed = sample
+    def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
+        X, y, row_weights, source, _ = sample = _sample(table, rows, seed, sparse=True)
         svm = LinearSVR(loss="squared_epsilon_insensitive") if sample.numeric else LinearSVC()
         svm.set_params(dual=False, max_iter=10_000, random_state=seed)
         left = np.unique(source)
@@ -220,11 +233,4 @@ class SVMRFE(EmbeddedSelector):
             dropped.extend(left[worst])
             left = np.delete(left, worst)
         values = (np.argsort([*dropped, *left]) + 1) / (len(dropped) + 1)
-        return Scores(values, values > 0.5)
-
-
-def _importance(model: Any, sample: Sample) -> Scores:
-    model.set_params(random_state=sample.seed).fit(sample.X, sample.y, sample.weights)
-    values = np.bincount(sample.source, model.feature_importances_)
-    # Equal importances all stay, or a table of one column would lose it.
-    return Scores(values, (values > 0) & (values >= values.mean() * (1 - 1e-9)))
+        return _lasso(table, rows, seed)._replace(values=values, above_chance=values > 0.5)

@@ -8,7 +8,7 @@ from fslab.data.table import Table
 from fslab.kernels.jit import kernel
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import Scores
-from fslab.selection.statistics.association import associate
+from fslab.selection.statistics.association import associate, p_values
 from fslab.selection.statistics.contingency import uncertainty_between
 
 #: Uncertainties that differ by less than this differ by rounding alone.
@@ -58,14 +58,16 @@ class FCBF(ScoringSelector):
         binned = discretize(table, rows)
         found = associate(binned)
         relevance = found.uncertainty
-        kept = found.above_chance if self.margin == "auto" else relevance > self.margin
+        scores = Scores.tested(relevance, p_values(table, rows, binned, found))
+        kept = scores.above_chance if self.margin == "auto" else relevance > self.margin
         order = np.argsort(-relevance.astype(np.float32), kind="stable")
         _drop_redundant(binned, order[kept[order]], relevance, kept)
         kept[self._forced(table.schema)] = True
-        return Scores(relevance, kept)
+        return scores._replace(above_chance=kept)
 
     def _choose(self, measured: Scores) -> np.ndarray:
         self.scores_, kept = measured.values, measured.above_chance
+        self.p_values_ = measured.p_values
         self.ranking_ = np.lexsort((-self.scores_.astype(np.float32), ~kept))
         return np.flatnonzero(kept)
 

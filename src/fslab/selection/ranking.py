@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fslab.data.schema import Columns
 from fslab.data.table import Table
@@ -26,6 +27,8 @@ class ScoringSelector(Selector):
         One score a column, in column order.
     ranking_ : ndarray
         All columns, best first. Equal scores keep column order.
+    p_values_ : ndarray
+        For each column on its own, how often noise would show as much of a tie to the target.
     """
 
     standard_interface = True
@@ -33,6 +36,7 @@ class ScoringSelector(Selector):
     margin: float | str
     k: int | None
     rank_order = False
+    p_values_: Any
 
     @abstractmethod
     def measure(self, table: Table, rows: np.ndarray) -> Scores: ...
@@ -44,11 +48,16 @@ class ScoringSelector(Selector):
             f"margin must be a number or 'auto', not {self.margin!r}.",
         )
 
+    def _ranked(self, standing: np.ndarray) -> np.ndarray:
+        return np.argsort(-standing, kind="stable")
+
     def _choose(self, measured: Scores) -> np.ndarray:
         standing = measured.values if measured.standing is None else measured.standing
         self.scores_ = measured.values
+        if measured.p_values is not None:
+            self.p_values_ = measured.p_values
         # Single precision, so that scores which differ only by rounding count as equal.
-        self.ranking_ = np.argsort(-standing.clip(-1e38, 1e38).astype(np.float32), kind="stable")
+        self.ranking_ = self._ranked(standing.clip(-1e38, 1e38).astype(np.float32))
         forced = np.isin(self.ranking_, self._forced(self.schema_))
         if self.k is not None:
             passes = (~forced).cumsum() <= self.k - forced.sum()
@@ -57,6 +66,11 @@ class ScoringSelector(Selector):
             passes = passes[self.ranking_]
         kept = self.ranking_[passes | forced]
         return kept if self.rank_order else np.sort(kept)
+
+    def describe(self) -> dict[str, pd.DataFrame]:
+        return (
+            {"columns": self._by_column(score=self.scores_)} if hasattr(self, "p_values_") else {}
+        )
 
 
 class RankSelector(ScoringSelector):
@@ -70,8 +84,8 @@ class RankSelector(ScoringSelector):
     method_params : dict, optional
         The score's own settings, such as ``{"n_neighbors": 5}`` for ``relieff``.
     margin : float or "auto", default="auto"
-        Keep the columns that score above this. "auto" holds each column against what it would
-        score by chance, which depends on its number of values and on the class sizes.
+        Keep the columns that score above this. "auto" keeps those that are more than chance, at a
+        false discovery rate of 5% over the whole table.
     k : int, optional
         Keep this many instead, whatever the margin.
     rank_order : bool, default=False

@@ -4,19 +4,19 @@ import logging
 from collections.abc import Iterable
 from copy import copy
 from time import thread_time
-from typing import NamedTuple
 
 import numpy as np
 
 from fslab.data.folds import Fold
-from fslab.data.subsets import Subsets, columns_of
+from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
 from fslab.kernels.threads import parallel_map, thread_count, using_threads
 from fslab.learners.base import BaseLearner
 from fslab.learners.prediction import Prediction, SubsetPredictor
-from fslab.metrics import Scorer, Truth
+from fslab.metrics import Scorer
 from fslab.selection.engine.space import subset_sizes
+from fslab.selection.evaluators.judge import Judge
 
 #: Threads slow down tasks that take fewer seconds than this: they queue for the GIL.
 _MIN_THREADED_TASK = 60e-6
@@ -24,54 +24,6 @@ _MIN_THREADED_TASK = 60e-6
 _MIN_THREADED_CELLS = 15_000
 #: Fewer subsets than this are not worth a task of their own: they share set-up and SIMD lanes.
 _MIN_SUBSETS_PER_TASK = 8
-#: The error of a metric that is no mean over rows comes from leaving out each of this many groups.
-JACKKNIFE_GROUPS = 16
-
-
-class Judge(NamedTuple):
-    """Scores a batch's predictions of some rows."""
-
-    table: Table
-    scorer: Scorer
-    rows: np.ndarray  #: the test rows of each fold in turn
-    truth: Truth
-
-    @classmethod
-    def of(cls, table: Table, scorer: Scorer, folds: list[np.ndarray]) -> "Judge":
-        """A metric such as AUC is averaged over the folds, or pooled if each has a single class."""
-        rows = np.concatenate(folds)
-        if scorer.metric.by_fold and table.n_classes and not any(np.ptp(table.y[f]) for f in folds):
-            folds = [rows]
-        return cls(table, scorer, rows, scorer.truth(table, folds))
-
-    def take(self, positions: np.ndarray) -> "Judge":
-        return self._replace(rows=self.rows[positions], truth=self.truth.take(positions))
-
-    def __call__(self, subsets: Subsets, values: np.ndarray, proba: np.ndarray) -> np.ndarray:
-        def features(subset: int, fold: int) -> object:
-            rows = self.rows[self.truth.folds[fold]]
-            frame = self.table.decode(rows, columns_of(subsets, subset))
-            return frame.reindex(range(len(rows)))  # one of no columns has its rows too
-
-        return self.scorer(self.truth, values, proba if proba.size else None, features)
-
-    def lags(
-        self, subsets: Subsets, values: np.ndarray, proba: np.ndarray
-    ) -> tuple[int, np.ndarray, np.ndarray]:
-        """The best subset, how far each trails it, and the standard errors of those lags."""
-        scores, n_rows = self(subsets, values, proba), len(self.rows)
-        leader = int(np.fmax(scores, -np.inf).argmax())
-        lags = scores[leader] - scores
-        if self.scorer.metric.is_mean:
-            terms = self.scorer.row_scores(self.truth, values, proba).astype(float)
-            shares = self.truth.weights / self.truth.weights.sum()
-            residuals = (terms[leader] - terms - lags[:, None]) * shares
-            return leader, lags, np.sqrt(np.square(residuals).sum(axis=1))
-        n_groups = min(JACKKNIFE_GROUPS, n_rows)
-        group = self.truth.y.argsort(kind="stable").argsort() % n_groups  # stratified
-        rests = (np.flatnonzero(group != each) for each in range(n_groups))
-        partial = np.array([self.take(r)(subsets, values[:, r], proba[:, r]) for r in rests])
-        return leader, lags, (partial[:, [leader]] - partial).std(axis=0) * np.sqrt(n_groups - 1)
 
 
 class InnerCV:

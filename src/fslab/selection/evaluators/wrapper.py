@@ -15,7 +15,8 @@ from fslab.learners.boosters import HoldsBooster
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.evaluators.base import Evaluator, Merit
-from fslab.selection.evaluators.inner_cv import InnerCV, Judge
+from fslab.selection.evaluators.inner_cv import InnerCV
+from fslab.selection.evaluators.judge import Judge
 
 #: A candidate leaves the race when it trails the leader by this many standard errors.
 RACE_MARGIN = 2.0
@@ -157,12 +158,11 @@ class _OutOfBag(Merit):
 
     def __init__(self, forest: Any, judge: Judge) -> None:
         super().__init__()
-        self._forest, self._judge = forest, judge
+        self._predict, self._judge = forest.out_of_bag(judge.table, judge.rows), judge
 
     def __call__(self, subsets: Subsets) -> np.ndarray:
         def score(i: int) -> float:
-            judge = self._judge
-            values, proba = self._forest.out_of_bag(judge.table, judge.rows, columns_of(subsets, i))
-            return judge(subsets.take(np.array([i])), values[None], proba[None])[0]
+            values, proba = self._predict(columns_of(subsets, i))
+            return self._judge(subsets.take(np.array([i])), values[None], proba[None])[0]
 
         return np.array(parallel_map(score, range(subsets.size)))

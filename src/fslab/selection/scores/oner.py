@@ -4,13 +4,14 @@ import numpy as np
 from numba import int64
 from scipy.special import bdtrc
 
+from fslab.data.clusters import design_effects
 from fslab.data.folds import partitions
 from fslab.data.table import INDEX, Arrays, Table
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
 from fslab.learners.oner import MIN_BUCKET, branches, fit_rule
 from fslab.learners.prediction import most_voted
-from fslab.selection.scores.base import LEVEL, Scores
+from fslab.selection.scores.base import Scores
 
 N_FOLDS, SEED = 10, 1
 #: A row's roles have these two bits for each fold.
@@ -36,8 +37,8 @@ def oner(table: Table, rows: np.ndarray) -> Scores:
     )
     correct, wins, losses = np.hstack(blocks)
     tested = sum(table.weights[test].sum() for _, test in folds)
-    p_values = bdtrc(wins - 1, (wins + losses).astype(int), 0.5)
-    return Scores(100 * correct / tested, p_values < LEVEL)
+    wins, losses = np.rint([wins, losses] / design_effects(table, rows)).astype(int)
+    return Scores.tested(100 * correct / tested, bdtrc(wins - 1, wins + losses, 0.5))
 
 
 @kernel

@@ -55,9 +55,9 @@ def relief(
             values=points.values.take(kept, axis=1), gaps=points.gaps.take(kept, axis=1)
         )
         scores = _score(points, references, distances, int(n_neighbors))
-    above_chance = relieff(table, rows, random_state=random_state).above_chance
+    tested = relieff(table, rows, random_state=random_state)
     # A score equal to the margin survives.
-    return Scores(values, above_chance, np.nextafter(standing, np.inf))
+    return tested._replace(values=values, standing=np.nextafter(standing, np.inf))
 
 
 def _gaps(values: np.ndarray, n_levels: int) -> np.ndarray:

@@ -3,15 +3,18 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+import pandas as pd
 
+from fslab.data.clusters import clusters
 from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import parallel_map
-from fslab.selection.scores.base import LEVEL, Scores
+from fslab.selection.scores.base import Scores
+from fslab.selection.scores.variance import f_test
 from fslab.selection.statistics.differences import Points, add_differences
+from fslab.selection.statistics.discoveries import above_zero, either
 from fslab.selection.statistics.neighbours import (
     BATCH,
     Screen,
@@ -42,10 +45,23 @@ def relieff(
     differs between neighbours when their targets differ than when they do not.
 
     ``sample_size`` rows serve as references: by default all, or 2,000 above ``FULL_ROWS`` rows.
-    Chance is judged by a z-test on the references' contributions.
+    Chance is judged by a t-test on the references' contributions, which finds interactions, or by
+    the F test, which needs fewer rows for the rest.
     """
     require_count("n_neighbors", n_neighbors)
     require_count("sample_size", sample_size, optional=True)
+    settings = int(n_neighbors), sample_size, random_state
+    score, p_values = _measure(table, rows, *settings)
+    if (codes := clusters(table, rows)) is not None:
+        # A row's nearest neighbours are its own cluster's, which is no evidence. Test one of each.
+        p_values = _measure(table, rows[np.unique(codes, return_index=True)[1]], *settings)[1]
+    return Scores.tested(score, either(p_values, f_test(table, rows)))
+
+
+def _measure(
+    table: Table, rows: np.ndarray, k: int, sample_size: int | None, random_state: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scores, and the p-values of the references' contributions."""
     size = sample_size or (len(rows) if len(rows) <= FULL_ROWS else 2_000)
     strata = table.target.strata(rows)[rows]
     references = sample_rows(
@@ -54,7 +70,6 @@ def relieff(
     points = Points.of(table, rows, _gaps)
     screen = screen_of(points, nominal=bool(table.n_levels.all()))
     parts = np.array_split(references, min(_PARTS, 1 + len(references) // (4 * BATCH)))
-    k = int(n_neighbors)
     if table.n_classes:
         sums = parallel_map(lambda part: _contributions(points, screen, part, k), parts)
         score, mean, square = np.sum(sums, axis=0) / len(references)
@@ -62,7 +77,7 @@ def relieff(
         score, mean, square = _regressional(points, screen, parts, k, table.y[rows])
     error = np.sqrt(_SHARED_PAIRS * np.maximum(square - mean**2, 0) / len(references))
     varies = np.fmax.reduce(points.values) > 0
-    return Scores(score, varies & (mean > -ndtri(LEVEL) * error))
+    return score, above_zero(mean * varies, error, len(references) - 1)
 
 
 def _regressional(
@@ -78,14 +93,19 @@ def _regressional(
         return nothing
     references, k = np.concatenate(parts), min(k, len(y) - 1)
     neighbours = np.vstack(parallel_map(lambda part: _neighbours(points, screen, part, k), parts))
-    apart = np.abs(y[neighbours] - y[references, None]) / np.ptp(y)
-    if np.ptp(apart) == 0:
-        return nothing
-    centred = apart - (c := apart.mean())
-    difference, product, square, cross = _pair_sums(points, references, neighbours, centred)
-    # Centring the column's difference too leaves the mean product alone, but not its spread.
-    square += difference**2 * np.mean(centred.mean(axis=1) ** 2) - 2 * difference * cross
-    return np.array([product / (c * (1 - c)), product, square])
+
+    def moments(target: np.ndarray) -> np.ndarray:
+        apart = np.abs(target[neighbours] - target[references, None]) / np.ptp(target)
+        if np.ptp(apart) == 0:
+            return nothing
+        centred = apart - (c := apart.mean())
+        difference, product, square, cross = _pair_sums(points, references, neighbours, centred)
+        # Centring the column's difference too leaves the mean product alone, but not its spread.
+        square += difference**2 * np.mean(centred.mean(axis=1) ** 2) - 2 * difference * cross
+        return np.array([product / (c * (1 - c)), product, square])
+
+    # The test goes by the target's ranks: one outlier is the neighbour of many references.
+    return np.vstack([moments(y)[0], moments(pd.Series(y).rank().to_numpy())[1:]])
 
 
 def _gaps(values: np.ndarray, n_levels: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from fslab.data.discretize import Binned, discretize
 from fslab.data.table import Table
 from fslab.kernels.jit import kernel
 from fslab.selection.scores.base import Scores
-from fslab.selection.statistics.association import associate
+from fslab.selection.statistics.association import associate, p_values
 
 #: Forman's bound on rates: the normal quantiles of 0 and 1 are infinite.
 _LEAST_RATE = 0.0005
@@ -27,7 +27,8 @@ def bns(table: Table, rows: np.ndarray) -> Scores:
     with np.errstate(invalid="ignore", divide="ignore"):  # a class without rows has no rate
         rates = np.clip([counts / positives, others / negatives], _LEAST_RATE, 1 - _LEAST_RATE)
     separation = np.nan_to_num(np.abs(ndtri(rates[0]) - ndtri(rates[1]))).max(axis=1)
-    return Scores(np.maximum.reduceat(separation, edges[:-1]), associate(binned).above_chance)
+    best = np.maximum.reduceat(separation, edges[:-1])
+    return Scores.tested(best, p_values(table, rows, binned, associate(binned)))
 
 
 @kernel

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincc
+from scipy.special import chdtrc, gammaincc, gammaln
 
+from fslab.data.clusters import design_effects
 from fslab.data.discretize import Binned
+from fslab.data.table import Arrays, Table, membership
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
-from fslab.selection.scores.base import LEVEL
 from fslab.selection.statistics.contingency import (
     against_class,
     information,
@@ -24,26 +25,54 @@ class Association(NamedTuple):
     ratio: np.ndarray  #: the gain over the column's own entropy
     uncertainty: np.ndarray  #: symmetrical uncertainty
     chi2: np.ndarray
-    above_chance: np.ndarray
+    #: On the rows where the column is known: Pearson's statistic, its mean and variance when the
+    #: classes are shuffled, and the likelihood ratio statistic G.
+    known: np.ndarray
+
+    def pearson_p_values(self, effects: np.ndarray | float = 1.0) -> np.ndarray:
+        """From a gamma law with that mean and variance. Unlike the chi-squared law, it allows for
+        the nearly empty cells of rare classes and many-valued columns."""
+        observed, mean, variance, _ = self.known
+        rate = mean / variance.clip(1e-9)
+        return np.where(variance > 1e-9, gammaincc(mean * rate, observed / effects * rate), 1.0)
 
 
 def associate(binned: Binned) -> Association:
-    """Measure every column against the class.
-
-    All four measures are zero together, so one test of independence serves them all. It holds
-    Pearson's statistic on the known rows against a gamma law with the mean and variance that it
-    has when the classes are shuffled. Unlike the chi-squared law, that allows for the nearly
-    empty cells of rare classes and many-valued columns.
-    """
+    """Measure every column against the class."""
     n_columns, n_rows = binned.codes.shape
-    out = np.zeros((7, n_columns))
+    out = np.zeros((8, n_columns))
     map_blocks(lambda start, stop: _measure(binned, start, stop, out), n_columns, n_rows + 200)
-    gain, ratio, uncertainty, chi2, observed, mean, variance = out
-    testable = (gain > 0) & (variance > 1e-9)
-    rate = mean[testable] / variance[testable]
-    above_chance = np.zeros(n_columns, bool)
-    above_chance[testable] = gammaincc(mean[testable] * rate, observed[testable] * rate) < LEVEL
-    return Association(gain, ratio, uncertainty, chi2, above_chance)
+    return Association(*out[:4], out[4:])  # type: ignore[call-arg]
+
+
+def p_values(table: Table, rows: np.ndarray, binned: Binned, found: Association) -> np.ndarray:
+    """A test of independence, which serves all four measures since they are zero together.
+
+    Far into its tail Pearson's statistic overstates what a few rows of a rare class show, so G must
+    agree. MDL has picked a numeric column's cuts from many, and the p-value is multiplied by the
+    number of ways to pick them.
+    """
+    effects, (_, freedom, _, ratio) = design_effects(table, rows), found.known
+    p = np.fmax(found.pearson_p_values(effects), chdtrc(freedom, ratio / effects))
+    cut = np.flatnonzero((table.n_levels == 0) & (binned.n_bins > 1))
+    n_gaps = _n_distinct(table.arrays, membership(rows, len(table.rows)), cut) - 1
+    n_cuts = binned.n_bins[cut] - 1
+    log_ways = gammaln(n_gaps + 1) - gammaln(n_cuts + 1) - gammaln(n_gaps - n_cuts + 1)
+    with np.errstate(divide="ignore"):
+        p[cut] = np.exp(np.minimum(np.log(p[cut]) + log_ways, 0))
+    return p
+
+
+@kernel
+def _n_distinct(data: Arrays, member: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    counts = np.zeros(len(columns))
+    for at, j in enumerate(columns):
+        previous = -np.inf
+        for row in data.order[j]:
+            rises = member[row] & (data.values[j, row] > previous)
+            counts[at] += rises
+            previous = data.values[j, row] if rises else previous
+    return counts
 
 
 @kernel
@@ -57,6 +86,7 @@ def _measure(binned: Binned, start: int, stop: int, out: np.ndarray) -> None:
             _remove_missing(counts)
             out[4, j] = _pearson(counts)
             out[5, j], out[6, j] = _shuffled_moments(counts)
+            out[7, j] = 2 * np.log(2) * information(counts)[0] * margins(counts)[2]
 
 
 @kernel
