@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -91,13 +90,6 @@ def fits() -> Iterator[Job]:
         job.weka = (CLASSIFIERS[name],)
         job.answer = lambda fitted: y.cat.categories.get_indexer(fitted.predict(X))
         yield job
-    X, y = load("segment")
-    plain = RandomForestClassifier(n_jobs=-1, random_state=1)
-    job = Job("fit rf: segment", 1 / 1.1, X, y, partial(learners.RandomForest().fit, X, y), check)
-    job.python["scikit-learn"] = lambda _: plain.fit(X, y.cat.codes)
-    job.answer = lambda fitted: y.cat.categories.get_indexer(fitted.predict(X))
-    job.check = lambda ours, theirs: check(ours, theirs.predict(X))
-    yield job
     yield nearest_neighbour()
 
 

@@ -17,12 +17,12 @@ class Timed(NamedTuple):
     answer: Any
 
 
-def timed(job: Callable[[], Any], *, warm_up: bool = True) -> Timed:
+def timed(job: Callable[[], Any], *, warm_up: bool = True, budget: float = MAX_SECONDS) -> Timed:
     """The best time of several runs."""
     if warm_up:
         job()
     times: list[float] = []
-    while len(times) < MAX_RUNS and sum(times) < MAX_SECONDS:
+    while len(times) < MAX_RUNS and sum(times) < budget:
         began = perf_counter()
         answer = job()
         times.append(perf_counter() - began)

@@ -24,7 +24,7 @@ def noise(seed, n_columns=2000):
 
 
 @pytest.mark.parametrize(
-    "selector", [RankSelector("ig"), SubsetSelector(CFS(), Forward())], ids=repr
+    "selector", [RankSelector("ig", margin=0), SubsetSelector(CFS(), Forward())], ids=repr
 )
 def test_on_noise_nesting_is_at_chance_and_the_papers_protocol_is_not(selector):
     nested, paper = (

@@ -39,7 +39,8 @@ def test_every_search_runs_with_every_evaluator(selector, search):
 
 @pytest.mark.parametrize("learner", choices("learner"))
 def test_every_learner_runs_and_can_be_wrapped(learner):
-    quick = ["learner.n_estimators=10"] * (learner == "rf")
+    slow = learner in ("rf", "gbm", "lightgbm", "xgboost", "catboost")
+    quick = ["++learner.n_estimators=5"] * slow
     wrapper = "selector=wrapper", "selector.k=1", "selector.evaluator.max_repeats=1"
     result = result_of("dataset=weather-numeric", f"learner={learner}", *quick, *wrapper)
     assert len(result.selection["selected"]) == 1 and len(result.tables["predictions"]) == 14

@@ -65,11 +65,11 @@ def test_with_a_bin_for_each_value_a_tree_is_scikit_learns(seed, criterion, n_cl
     X[rng.random(X.shape) < 0.15] = np.nan
     settings = {"max_depth": 3}
     if criterion == "squared_error":
-        theirs = DecisionTreeRegressor(**settings).fit(X, y, weights)
+        theirs = DecisionTreeRegressor(random_state=0, **settings).fit(X, y, weights)
         expected = theirs.predict(X)[:, None] - np.average(y, weights=weights)
     else:
         y, settings = y.argsort().argsort() * n_classes // 250, settings | {"criterion": criterion}
-        theirs = DecisionTreeClassifier(**settings).fit(X, y, weights)
+        theirs = DecisionTreeClassifier(random_state=0, **settings).fit(X, y, weights)
         expected = theirs.predict_proba(X)
     trees, found = one_tree(Table.encode(X, y, weights), **settings)
     assert_allclose(found, expected, atol=1e-9)

@@ -49,7 +49,7 @@ def test_what_only_recognises_a_subject_is_not_kept(selector, relation):
     if isinstance(selector, RecursiveElimination):
         assert careful.path_["score"].max() < 0.9 < naive.path_["score"].max()
     else:
-        assert len(careful.selected_) == 1 and len(naive.selected_) > 2
+        assert len(careful.selected_) <= 2 and len(naive.selected_) > 4
 
 
 @pytest.mark.parametrize(

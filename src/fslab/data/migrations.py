@@ -28,6 +28,11 @@ def _nothing_set_aside(state: State) -> None:
         state["set_aside_"] = {}
 
 
+def _no_p_values(state: State) -> None:
+    if "scores_" in state:
+        state["p_values_"] = state["scores_"] * float("nan")
+
+
 def _forest_as_flat_trees(state: State) -> None:
     if forest := state.get("model_"):
         state["model_"] = forest.flattened(state["schema_"], len(state["declared_classes_"]))
@@ -37,6 +42,7 @@ def _forest_as_flat_trees(state: State) -> None:
 #: updates an estimator's attributes in place. They run in this order.
 MIGRATIONS: list[tuple[int, str, Callable[[State], None]]] = [
     (1, "Reducer", _nothing_set_aside),
+    (1, "ScoringSelector", _no_p_values),
     (1, "RandomForest", _forest_as_flat_trees),
 ]
 

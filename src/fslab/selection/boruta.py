@@ -67,7 +67,7 @@ class Boruta(Selector):
         How often a fair coin would have as many hits. It speaks of these rows: a column that is
         tied to the target in them by luck has a small one too.
     scores_ : ndarray
-        The mean importance over the rounds that the column was in.
+        The mean importance over the rounds that it was in, as a share of the target's variance.
     ranking_ : ndarray
         All columns, by decision and then by score.
     n_iter_ : int

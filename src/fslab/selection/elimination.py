@@ -167,10 +167,14 @@ class RecursiveElimination(HoldsBooster, Selector):
     def _choose(self, measured: Path) -> np.ndarray:
         self.ranking_, sizes, scores, scorer = measured
         self.scores_ = 1 - np.argsort(self.ranking_) / len(self.ranking_)
-        self.path_ = pd.DataFrame({"size": sizes, "score": scorer.metric.value(scores)})
+        self._path = {"size": sizes, "score": scorer.metric.value(scores)}
         best = np.fmax.reduce(scores)
         enough = sizes[scores >= best - scorer.metric.allowed_loss(self.tolerance, best) - 1e-12]
         return np.sort(self.ranking_[: sizes[-1] if self.k else enough.min(initial=sizes[0])])
+
+    @property
+    def path_(self) -> pd.DataFrame:
+        return pd.DataFrame(self._path)
 
     def describe(self) -> dict[str, pd.DataFrame]:
         return {"path": self.path_, "columns": self._by_column(score=self.scores_)}
@@ -196,7 +200,7 @@ class _Elimination:
             columns = np.sort(ranking[:size])
             model: Callable[[], BaseLearner] = cache(partial(self._fit, columns))
             yield model
-            if size > sizes[-1]:
+            if size > n_forced + 1:
                 free = ranking[n_forced:size]
                 # A copy would share its original's importance, so it is left out of the measuring.
                 if is_copy[columns].any():

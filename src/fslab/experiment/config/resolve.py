@@ -40,8 +40,10 @@ def _resolve(
         config["learner"] = numeric if names["learner"] == "linear" else learners
     config = _for_task(config, task, {key_of(each) for each in overrides})
     config["experiment"] = config.pop(EXPERIMENT_NAME, config["experiment"])
-    for section in (config, config["dataset"], config["selector"]):
-        section.update({key: escaped(section[key]) for key in VERBATIM & section.keys()})
+    # A selector's cost and positive class are references to the job's.
+    sections = (config, VERBATIM), (config["dataset"], VERBATIM)
+    for section, keys in (*sections, (config["selector"], VERBATIM - {"cost", "positive"})):
+        section.update({key: escaped(section[key]) for key in keys & section.keys()})
     if config["least_cost"]:
         require(config["cost"], "least_cost needs a cost matrix: set cost.")
         wrapped = {"learner": config["learner"], "cost": "${cost}"}

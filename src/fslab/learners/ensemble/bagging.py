@@ -41,7 +41,8 @@ class Bag(NamedTuple):
 
     def importances(self, table: Table, rows: np.ndarray, batches: np.ndarray) -> np.ndarray:
         """The mean tree's rise in squared error on the rows that it left out, when a column is
-        shuffled; of shape (columns, batches), where ``batches`` gives each row's."""
+        shuffled, as a share of the target's variance. The shape is (columns, batches), where
+        ``batches`` gives each row's, and a column's entries add up to its importance."""
         if table.n_classes:
             truth = np.eye(table.n_classes)[table.y[rows]]
         else:
@@ -52,7 +53,10 @@ class Bag(NamedTuple):
             lambda part: out_of_bag_rises(self.trees, part, self.seeds, self.in_bag, *data),
             np.array_split(np.arange(len(self.seeds)), _PARTS),
         )
-        return sum(rises[1:], rises[0]) / len(self.seeds)
+        weights = table.weights[rows]
+        variance = np.average((truth - np.average(truth, 0, weights)) ** 2, 0, weights).sum()
+        left_out = (len(self.seeds) - self.in_bag.sum(axis=0)[rows]) @ weights
+        return sum(rises[1:], rises[0]) / (variance * left_out or 1)
 
 
 def rows_by_content(table: Table, rows: np.ndarray, columns: np.ndarray, bins: Bins) -> Population:

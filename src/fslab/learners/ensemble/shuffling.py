@@ -1,45 +1,66 @@
 """What trees predict when one column is shuffled, for every column in one pass.
 
-Only the columns on a row's path can change its leaf, and only from the node that first reads each.
+Only the columns on a row's path can change its leaf, and only if the new value goes the other way.
 So the work grows with the depth of the trees, and not with the number of columns.
 """
 
 import numpy as np
 from numba import uint32
 
+from fslab.data.table import INDEX
 from fslab.kernels.hashing import draw_below
 from fslab.kernels.jit import inline_kernel, kernel
 from fslab.learners.ensemble.predicting import FlatTrees, next_node
 
 
 @inline_kernel
-def _trace(
-    trees: FlatTrees, root: int, values: np.ndarray, row: int, seen: np.ndarray, forks: np.ndarray
-) -> tuple[int, int]:
-    """Write the node at which a row's path first reads each column that is not marked ``seen``.
-
-    Return the row's leaf, and the number of those nodes. ``seen`` is left as it was.
-    """
-    node, n_forks = uint32(root), 0
+def _trace(trees: FlatTrees, root: int, values: np.ndarray, row: int, path: np.ndarray) -> int:
+    """Write the nodes from the root to a row's leaf, and return the leaf's depth."""
+    node, depth = uint32(root), 0
     while trees.column[node] >= 0:
-        column = uint32(trees.column[node])
-        forks[uint32(n_forks)] = node
-        n_forks += not seen[column]
-        seen[column] = True
-        node = next_node(trees, node, values[column, uint32(row)])
-    for fork in forks[:n_forks]:
-        seen[uint32(trees.column[fork])] = False
-    return uint32(trees.child[node]), n_forks
+        path[uint32(depth)] = node
+        node = next_node(trees, node, values[uint32(trees.column[node]), uint32(row)])
+        depth += 1
+    path[depth] = node
+    return depth
 
 
 @inline_kernel
-def _detour(trees: FlatTrees, fork: int, values: np.ndarray, row: int, donor: int) -> int:
-    """The leaf that a row reaches if the fork's column has the donor's value."""
-    node, shuffled = uint32(fork), trees.column[fork]
-    while trees.column[node] >= 0:
-        source = donor if trees.column[node] == shuffled else row
-        node = next_node(trees, node, values[uint32(trees.column[node]), uint32(source)])
-    return uint32(trees.child[node])
+def _detours(
+    trees: FlatTrees,
+    path: np.ndarray,
+    values: np.ndarray,
+    row: int,
+    donor: int,
+    ignored: np.ndarray,
+    out: np.ndarray,
+) -> int:
+    """Find the columns whose value in the donor leads a row off its path, and return how many.
+
+    ``out[0]`` gets those columns, and ``out[1]`` the leaves' rows of ``trees.values``.
+    """
+    count = 0
+    for depth in range(len(path) - 1):
+        column = uint32(trees.column[path[depth]])
+        other = next_node(trees, path[depth], values[column, uint32(donor)])
+        leaves = (other != path[depth + 1]) & (not ignored[column])
+        out[0, uint32(count)], out[1, uint32(count)] = column, other
+        ignored[column] |= leaves  # only the first node that it leaves at counts
+        count += leaves
+    for at in range(count):
+        shuffled, node = out[0, at], out[1, at]
+        while trees.column[node] >= 0:
+            column = uint32(trees.column[node])
+            source = donor if column == shuffled else row
+            node = next_node(trees, node, values[column, uint32(source)])
+        ignored[shuffled], out[1, at] = False, trees.child[node]
+    return count
+
+
+@kernel
+def _room(n_nodes: int, n_columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Arrays that are large enough for any path, and for its detours."""
+    return np.empty(n_nodes, np.uint32), np.empty((2, n_columns + 1), np.uint32)
 
 
 @kernel
@@ -53,19 +74,21 @@ def add_changes(
 ) -> None:
     """Add to ``out[c, r, i]`` how the i-th row's sums change if it takes the c-th of the columns
     from the row ``donors[r, i]``."""
-    position, seen = np.zeros(len(values), np.uint32), np.ones(len(values), np.bool_)
+    position, ignored = np.zeros(len(values), np.uint32), np.ones(len(values), np.bool_)
     for at in range(len(columns)):
-        position[columns[at]], seen[columns[at]] = at, False
-    forks = np.empty(len(columns) + 1, np.uint32)
+        position[columns[at]], ignored[columns[at]] = at, False
+    nodes, found = _room(len(trees.column), len(values))
     for tree in range(len(trees.roots)):
         first = trees.outputs[tree]
         for i in range(len(rows)):
-            leaf, n_forks = _trace(trees, trees.roots[tree], values, rows[i], seen, forks)
-            for f in range(n_forks):
-                at = position[trees.column[forks[f]]]
-                for r in range(len(donors)):
-                    other = _detour(trees, forks[f], values, rows[i], donors[r, i])
-                    for k in range(trees.values.shape[1] if other != leaf else 0):
+            depth = _trace(trees, trees.roots[tree], values, rows[i], nodes)
+            path, leaf = nodes[: depth + 1], trees.child[nodes[depth]]
+            for r in range(len(donors)):
+                for d in range(
+                    _detours(trees, path, values, rows[i], donors[r, i], ignored, found)
+                ):
+                    at, other = position[found[0, d]], found[1, d]
+                    for k in range(trees.values.shape[1]):
                         out[at, r, i, first + k] += trees.values[other, k] - trees.values[leaf, k]
 
 
@@ -86,21 +109,22 @@ def out_of_bag_rises(
 
     ``truth``, ``weights`` and ``batches`` go with ``rows``, and ``truth`` has a leaf's form.
     """
-    out, seen = np.zeros((len(values), batches.max() + 1)), np.zeros(len(values), np.bool_)
-    forks, unseen = np.empty(len(values) + 1, np.uint32), np.empty(len(rows) + 1, np.uint32)
+    out, ignored = np.zeros((len(values), batches.max() + 1)), np.zeros(len(values), np.bool_)
+    (nodes, found), unseen = _room(len(trees.column), len(values)), np.empty(len(rows) + 1, INDEX)
     for tree in chosen:
         random, count = np.uint64(seeds[tree]), 0
         for i in range(len(rows)):
             unseen[count] = i
             count += not in_bag[tree, rows[i]]
-        for at in range(count):
-            i = unseen[at]
-            leaf, n_forks = _trace(trees, trees.roots[tree], values, rows[i], seen, forks)
-            for f in range(n_forks):
-                random, donor = draw_below(random, count)
-                other, rise = _detour(trees, forks[f], values, rows[i], rows[unseen[donor]]), 0.0
+        for i in unseen[:count]:
+            depth = _trace(trees, trees.roots[tree], values, rows[i], nodes)
+            path, leaf = nodes[: depth + 1], trees.child[nodes[depth]]
+            random, drawn = draw_below(random, count)
+            donor = rows[unseen[drawn]]
+            for d in range(_detours(trees, path, values, rows[i], donor, ignored, found)):
+                rise = 0.0
                 for k in range(truth.shape[1]):
-                    new, old = trees.values[other, k], trees.values[leaf, k]
+                    new, old = trees.values[found[1, d], k], trees.values[leaf, k]
                     rise += (new - old) * (new + old - 2 * truth[i, k])
-                out[trees.column[forks[f]], batches[i]] += weights[i] * rise
+                out[found[0, d], batches[i]] += weights[i] * rise
     return out
