@@ -39,6 +39,16 @@ def test_out_of_bag_is_as_honest_as_cross_validation(forest):
     assert errors[0] == pytest.approx(errors[1], rel=0.1)
 
 
+def test_a_noisy_target_gets_larger_leaves_and_a_clean_one_does_not():
+    rng = np.random.default_rng(0)
+    X, new = rng.random((2, 800, 2))
+    auto, single = RandomForestRegressor(30), RandomForestRegressor(30, min_samples_leaf=1)
+    noisy = X[:, 0] + 0.5 * rng.normal(size=800)
+    errors = [np.var(each.fit(X, noisy).predict(new) - new[:, 0]) for each in (auto, single)]
+    assert errors[0] < errors[1] / 2
+    assert_allclose(*(each.fit(X, X[:, 0]).predict(new) for each in (auto, single)))
+
+
 def test_limits_hold():
     X, y = random_numbers(0, n_rows=200)
     for settings, most in (

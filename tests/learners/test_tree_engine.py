@@ -73,7 +73,11 @@ def test_with_a_bin_for_each_value_a_tree_is_scikit_learns(seed, criterion, n_cl
         expected = theirs.predict_proba(X)
     trees, found = one_tree(Table.encode(X, y, weights), **settings)
     assert_allclose(found, expected, atol=1e-9)
-    assert trees.gains(4).argmax() == theirs.feature_importances_.argmax()
+    nodes = theirs.tree_
+    impurity = nodes.impurity * nodes.weighted_n_node_samples
+    of_root = impurity[0] - impurity[[nodes.children_left[0], nodes.children_right[0]]].sum()
+    of_all = impurity[0] - impurity[nodes.feature < 0].sum()
+    assert trees.gain[0] / trees.gains(4).sum() == pytest.approx(of_root / of_all, rel=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from fslab.data.table import Table
+from fslab.data.target import REGRESSION
 from fslab.errors import require, require_count, unknown
 from fslab.kernels.java_random import as_seed
 from fslab.learners.base import WeightedLearner, WeightedRegressor
 from fslab.learners.ensemble.bagging import Bag, Population, grow_bag, rows_by_content
-from fslab.learners.ensemble.base import TreeEnsemble, is_count_or_share, weighty_rows
+from fslab.learners.ensemble.base import TreeEnsemble, is_count_or_share, standardized, weighty_rows
 from fslab.learners.ensemble.binning import MAX_BINS, Bins
 from fslab.learners.ensemble.predicting import FlatTrees
 from fslab.learners.ensemble.workspace import UNLIMITED, Rules
@@ -20,8 +21,11 @@ from fslab.learners.prediction import Prediction
 
 #: scikit-learn's "log_loss" is another name for entropy.
 CRITERIA = ("gini", "entropy", "log_loss")
-#: With ``min_samples_leaf="auto"``, a leaf needs this many rows over the number of columns.
-_FEW_COLUMNS = 8
+#: ``min_samples_leaf="auto"`` gauges the noise by a forest of this many trees.
+_PILOT_TREES = 8
+#: It is this many rows for each unit of the ratio of noise to signal; but at most the second
+#: number, and that share of the rows.
+_ROWS_PER_NOISE, _LARGEST_LEAF, _LARGEST_SHARE = 2.5, 20, 0.025
 
 
 class _Forest(TreeEnsemble):
@@ -39,7 +43,8 @@ class _Forest(TreeEnsemble):
         if self.criterion not in CRITERIA:
             raise unknown("criterion", self.criterion, CRITERIA)
         require(
-            self.min_samples_leaf == "auto" or is_count_or_share(self.min_samples_leaf),
+            is_count_or_share(self.min_samples_leaf)
+            or (self.min_samples_leaf == "auto" and self.task == REGRESSION),
             f"min_samples_leaf must be a count or a share of rows, not {self.min_samples_leaf!r}.",
         )
 
@@ -55,7 +60,7 @@ class _Forest(TreeEnsemble):
         population = population or rows_by_content(table, rows, columns, bins)
         least = self.min_samples_leaf
         if least == "auto":
-            least = _FEW_COLUMNS // len(columns)
+            least = self._leaf_for_noise(table, rows, columns, bins)
         elif not isinstance(least, Integral):
             least = np.ceil(least * len(population.units))
         rules = Rules(
@@ -66,6 +71,27 @@ class _Forest(TreeEnsemble):
         )
         seed = as_seed(self.random_state)
         return grow_bag(table, rows, columns, bins, rules, population, self.n_estimators, seed)
+
+    def _leaf_for_noise(
+        self, table: Table, rows: np.ndarray, columns: np.ndarray, bins: Bins
+    ) -> int:
+        """A leaf size from how well a small forest's predictions correlate with left-out rows."""
+        largest = min(_LARGEST_LEAF, int(_LARGEST_SHARE * len(rows)))
+        if largest < 2:
+            return 1
+        pilot = copy(self).set_params(n_estimators=_PILOT_TREES, min_samples_leaf=min(largest, 5))
+        trees, _, in_bag = pilot.bag(table, rows, columns, bins)
+        n_trees = _PILOT_TREES - in_bag.sum(axis=0)[rows]
+        if not n_trees.any():  # heavy rows are in every bootstrap
+            return 1
+        predicted = trees.sums(table, rows, 1, in_bag)[:, 0] / n_trees.clip(1)
+        y, span = standardized(table, rows)
+        covariance = np.cov(
+            predicted / span, y[rows], aweights=table.weights[rows] * (n_trees > 0), bias=True
+        )
+        signal = max(covariance[0, 1], 0) ** 2
+        noise = covariance[0, 0] * covariance[1, 1] - signal
+        return round(min(_ROWS_PER_NOISE * noise / signal, largest)) if signal else largest
 
     def _grow(self, table: Table, rows: np.ndarray, columns: np.ndarray, bins: Bins) -> FlatTrees:
         return self.bag(table, rows, columns, bins).trees
@@ -163,8 +189,8 @@ class RandomForestRegressor(_Forest, WeightedRegressor):
     max_depth : int or None, default=None
     min_samples_leaf : int, float or "auto", default="auto"
         The fewest rows of the bootstrap sample in a leaf, counting repeats; or a share of them.
-        "auto" is 8 over the number of columns, rounded down: with single rows in its leaves, a
-        forest on a few columns mostly repeats their noise.
+        With single rows in its leaves, a forest on a noisy target mostly repeats the noise. "auto"
+        is from 1 to 20, by how noisy a small trial forest finds the target to be.
     max_bins : int, default=255
     random_state : int, RandomState or None, default=1
     n_jobs : int or None, default=None
