@@ -8,12 +8,12 @@ from scipy.stats import friedmanchisquare, wilcoxon
 from fslab.errors import InputError
 from fslab.experiment.studies.cells import Study
 from fslab.report.build import ANSWERS, PAGE, PICTURE, read_chapters, report_files
-from fslab.report.content import Figure, Table
+from fslab.report.content import Figure, HtmlTable
 from tests.report.runs import Artifacts, blocks, prose, report, run
 
 
 def table_of(made, file):
-    return next(each.frame for each in blocks(made.section, Table) if each.file == file)
+    return next(each.frame for each in blocks(made.section, HtmlTable) if each.file == file)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_optimistic_runs_are_marked_and_never_win():
     leaky = run("wrapper", 0.99, reach=0.0, protocol="paper")
     made = report([leaky, run("cfs", 0.81)])
     assert made.answer["method"] == "cfs"
-    cells = [x for table in blocks(made.section, Table) for x in table.frame.to_numpy().ravel()]
+    cells = [x for table in blocks(made.section, HtmlTable) for x in table.frame.to_numpy().ravel()]
     assert {x for x in cells if "wrapper" in str(x)} == {"wrapper (optimistic)"}
     assert made.files["results"].query("optimistic")["verdict"].tolist() == [""]
     assert "Nothing wins" in report([leaky]).answer["answer"]
@@ -170,7 +170,7 @@ def test_a_tuned_margin_meets_the_best_single_fixed_one(tuned, said):
 
 
 def test_features_are_counted_over_folds():
-    frame = list(blocks(report([run()]).section, Table))[-1].frame
+    frame = list(blocks(report([run()]).section, HtmlTable))[-1].frame
     assert frame.to_numpy().tolist() == [["x", 0.75], ["y", 0.25]]
 
 

@@ -31,10 +31,10 @@ def main(argv: Sequence[str]) -> None:
         words.append(f"dataset.target={quoted(args.target)}")
 
     from fslab.experiment.config.build import build_dataset
-    from fslab.experiment.project.layout import Layout
+    from fslab.experiment.project.layout import Project
     from fslab.experiment.project.versioning import create
 
-    layout = Layout(compose([*words, *args.overrides]))
+    layout = Project(compose([*words, *args.overrides]))
     layout.require_room()
     dataset = build_dataset(layout.job)  # a table that cannot be read leaves nothing behind
     logging.getLogger("fslab").info(dataset.summary())

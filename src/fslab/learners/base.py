@@ -14,8 +14,14 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.data.target import CLASSIFICATION, REGRESSION, require_labels
 from fslab.errors import InputError, TaskError, require
-from fslab.kernels.threads import map_blocks, using_threads
-from fslab.learners.prediction import UNCLASSIFIED, Prediction, SubsetPredictor, decide
+from fslab.kernels.threads import using_threads
+from fslab.learners.prediction import (
+    UNCLASSIFIED,
+    Prediction,
+    SubsetPredictor,
+    decide,
+    predict_each_shuffle,
+)
 
 
 class BaseLearner(TableEstimator, ABC):
@@ -128,24 +134,7 @@ class BaseLearner(TableEstimator, ABC):
 
         ``donors`` has shape (shuffles, rows), and the result (columns × shuffles, rows).
         """
-        out = Prediction.blank(table, len(columns) * len(donors), len(rows), with_proba=True)
-
-        def predict(start: int, stop: int) -> None:
-            # All shuffles of a column are the rows of one table, which is predicted at once.
-            values = table.values.take(np.tile(rows, len(donors)), axis=1)
-            new = Table.unlabelled(values, table.schema, table.target.classes)
-            for at in range(start, stop):
-                own, values[columns[at]] = (
-                    values[columns[at]].copy(),
-                    table.values[columns[at], donors.ravel()],
-                )
-                labels, proba = self.predict_table(new, new.rows)
-                found = labels.reshape(donors.shape), proba.reshape(*donors.shape, table.n_classes)
-                out.put(slice(at * len(donors), (at + 1) * len(donors)), Prediction(*found))
-                values[columns[at]] = own
-
-        map_blocks(predict, len(columns), donors.size * len(table.columns))
-        return out
+        return predict_each_shuffle(self.predict_table, table, rows, donors, columns)
 
     def _encode(self, X: Any) -> Table:
         check_is_fitted(self)

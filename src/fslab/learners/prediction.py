@@ -8,6 +8,7 @@ import numpy as np
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.kernels.jit import kernel
+from fslab.kernels.threads import map_blocks
 
 #: The label of a row whose probabilities are all zero. Evaluation counts it as wrong.
 UNCLASSIFIED = -1
@@ -36,6 +37,30 @@ class Prediction(NamedTuple):
 
 #: Fills a blank prediction of shape (subsets, test rows) for a batch of non-empty subsets.
 SubsetPredictor = Callable[[Subsets, Prediction], None]
+
+
+def predict_each_shuffle(
+    predict: Callable[[Table, np.ndarray], Prediction],
+    table: Table,
+    rows: np.ndarray,
+    donors: np.ndarray,
+    columns: np.ndarray,
+) -> Prediction:
+    """``BaseLearner.predict_shuffled`` for any model. A column's shuffles make up one table."""
+    out = Prediction.blank(table, len(columns) * len(donors), len(rows), with_proba=True)
+
+    def fill(start: int, stop: int) -> None:
+        values = table.values.take(np.tile(rows, len(donors)), axis=1)
+        new = Table.unlabelled(values, table.schema, table.target.classes)
+        for at, j in enumerate(columns[start:stop], start):
+            own, values[j] = values[j].copy(), table.values[j, donors.ravel()]
+            labels, proba = predict(new, new.rows)
+            found = labels.reshape(donors.shape), proba.reshape(*donors.shape, table.n_classes)
+            out.put(slice(at * len(donors), (at + 1) * len(donors)), Prediction(*found))
+            values[j] = own
+
+    map_blocks(fill, len(columns), donors.size * len(table.columns))
+    return out
 
 
 def compacted(subsets: Subsets) -> tuple[np.ndarray, Subsets]:

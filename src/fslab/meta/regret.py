@@ -21,12 +21,12 @@ TARGETS = {FIRST: 0.25, BEST_OF_FIVE: 0.60}
 _SHUFFLES, _RESAMPLES, _SEED = 5, 2000, 1
 
 
-class Ranker(Protocol):
+class PlanRanking(Protocol):
     def rank(self, features: pd.Series, count: int, among: np.ndarray) -> list[int]: ...
 
 
 #: Learns from the known tables' rows of `KnowledgeBase.tables`, and their scores of each plan.
-Design = Callable[[pd.DataFrame, np.ndarray], Ranker]
+Design = Callable[[pd.DataFrame, np.ndarray], PlanRanking]
 
 
 class Contest(NamedTuple):

@@ -10,7 +10,7 @@ from fslab.errors import require, unknown
 from fslab.experiment.store.runs import as_frame, finished_runs
 from fslab.experiment.store.store import Store
 from fslab.progress import progress
-from fslab.report.content import Block, Section, Table
+from fslab.report.content import Block, HtmlTable, Section
 from fslab.report.drawing import MARK
 from fslab.report.experiment import Chapter, chapter
 from fslab.report.nesting import overview
@@ -55,7 +55,7 @@ def report_files(chapters: Sequence[Chapter]) -> dict[str, bytes | pd.DataFrame]
 
 
 def _filed(block: Block) -> Iterator[tuple[str, pd.DataFrame]]:
-    if isinstance(block, Table) and block.file:
+    if isinstance(block, HtmlTable) and block.file:
         yield block.file, block.frame
     for inner in block.blocks if isinstance(block, Section) else ():
         yield from _filed(inner)

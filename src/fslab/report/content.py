@@ -22,7 +22,7 @@ class Preformatted:
 
 
 @dataclass(frozen=True)
-class Table:
+class HtmlTable:
     """A frame's columns, without its index.
 
     Attributes
@@ -59,4 +59,4 @@ class Section:
     collapsed: bool = False
 
 
-Block = Paragraph | Preformatted | Table | Figure | Section
+Block = Paragraph | Preformatted | HtmlTable | Figure | Section

@@ -8,7 +8,7 @@ from mlflow.exceptions import MlflowException
 
 from fslab.experiment.store.store import Store
 from fslab.report.charts import kept_chart, margin_charts
-from fslab.report.content import Block, Paragraph, Section, Table
+from fslab.report.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.results import ALL_FEATURES, Scale, best_first
 from fslab.report.tables import grid_table, runs_table
 
@@ -60,7 +60,7 @@ def _frequencies(rows: pd.DataFrame, store: Store) -> list[Block]:
         caption += f" These are the most chosen {len(shown)} of the {len(table)} ever chosen."
     styles = shown.map(lambda share: f"shade{ceil(_SHADES * share)}").reset_index(drop=True)
     frame = shown.rename_axis("feature").reset_index()
-    counted = Table(frame, caption, dict.fromkeys(shares, ".0%"), styles)
+    counted = HtmlTable(frame, caption, dict.fromkeys(shares, ".0%"), styles)
     return [Section("Features chosen", [counted, *blocks])]
 
 

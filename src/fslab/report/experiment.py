@@ -11,7 +11,7 @@ from fslab.experiment.studies.papers import comparison
 from fslab.report import papers
 from fslab.report.answer import answer, answer_row
 from fslab.report.charts import kept_chart, margin_charts, time_chart
-from fslab.report.content import Block, Paragraph, Section, Table
+from fslab.report.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.detail import dataset_blocks
 from fslab.report.picking import with_optimism
 from fslab.report.ranks import rank_blocks
@@ -143,7 +143,7 @@ def _other_settings(others: list[tuple[Results, Standings]], store: Store, detai
     columns = ["setting", "method", "learner", "score", "gain", "verdict"]
     rows = pd.DataFrame([answer_row(*each) for each in others])[columns]
     blocks: list[Block] = [
-        Table(rows, "The best selection under each.", {"score": "#.3g", "gain": "+z.3f"})
+        HtmlTable(rows, "The best selection under each.", {"score": "#.3g", "gain": "+z.2g"})
     ]
     for number, (results, table) in enumerate(others, 1):
         own: list[Block] = [Paragraph(each, "answer") for each in _answers(results, table)]

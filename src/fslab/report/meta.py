@@ -6,7 +6,7 @@ from fslab.errors import InputError
 from fslab.meta.assessment import Assessment
 from fslab.meta.harvest import harvest
 from fslab.meta.regret import MIN_ROWS, TARGETS
-from fslab.report.content import Block, Paragraph, Preformatted, Section, Table
+from fslab.report.content import Block, HtmlTable, Paragraph, Preformatted, Section
 
 _TITLE = "Which plan for a new table?"
 _FORMATS = {
@@ -43,10 +43,10 @@ def _regret(assessment: Assessment) -> list[Block]:
         "share of the single best plan's regret; low and high bound 95% bootstrap intervals."
     )
     shown = overall.drop(columns=["aim", "learner"]).reset_index()
-    whole = Table(assessment.regret, formats=_FORMATS, file="regret")
+    whole = HtmlTable(assessment.regret, formats=_FORMATS, file="regret")
     return [
         Paragraph(" ".join([f"On {overall['tables'].max()} tables.", *answers]), "answer"),
-        Table(shown, method, _FORMATS),
+        HtmlTable(shown, method, _FORMATS),
         Section("For each learner, and for cost", [whole], collapsed=True),
     ]
 
@@ -68,5 +68,5 @@ def _meta_learners(assessment: Assessment) -> list[Block]:
         Section(f"The tree for {name}", [Preformatted(each.tree.to_text())], collapsed=True)
         for name, each in learners.items()
     ]
-    table = Table(frame, caption, dict.fromkeys(shares, ".1%"), file="meta-learner")
+    table = HtmlTable(frame, caption, dict.fromkeys(shares, ".1%"), file="meta-learner")
     return [Section("Shilbayeh and Vadera's meta-learner", [table, *trees])]

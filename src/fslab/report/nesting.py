@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from fslab.data.io.summary import count
-from fslab.report.content import Block, Paragraph, Section, Table
+from fslab.report.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.drawing import BLUE, FAINT, GREY, INK, ORANGE, figure, label, png
 
 _GAINS = ["reproduced_gain", "nested_gain"]
@@ -41,7 +41,7 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
     draw, size = partial(_draw, means), (8.8, 1.7 + 0.34 * (len(means) + means["paper"].nunique()))
     caption = "Each row is the mean over a paper's datasets, learners and selectors of one kind."
     formats = {"reproduced gain (optimistic)": "+z.2f", "nested gain": "+z.2f"}
-    table = Table(means.rename(columns=dict(zip(_GAINS, formats, strict=True))), "", formats)
+    table = HtmlTable(means.rename(columns=dict(zip(_GAINS, formats, strict=True))), "", formats)
     numbers = Section("The picture as a table", [table], collapsed=True)
     blocks: list[Block] = [Paragraph(said, "answer"), figure(draw, caption, size), numbers]
     return Section("What survives nesting", blocks), png(draw, size)

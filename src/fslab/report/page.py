@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from fslab import __version__
-from fslab.report.content import Figure, Section, Table
+from fslab.report.content import Figure, HtmlTable, Section
 from fslab.report.drawing import MARK
 
 _SHOWN_ROWS = 100
@@ -43,12 +43,12 @@ def render(sections: Sequence[Section], files: Mapping[str, Sequence[str]]) -> s
     )
 
 
-def _head(table: Table) -> list[_Cell]:
+def _head(table: HtmlTable) -> list[_Cell]:
     kinds = table.frame.dtypes.items()
     return [_Cell(str(name), "" if is_numeric_dtype(kind) else "text") for name, kind in kinds]
 
 
-def _body(table: Table) -> list[tuple[_Cell, ...]]:
+def _body(table: HtmlTable) -> list[tuple[_Cell, ...]]:
     frame, columns = table.frame[:_SHOWN_ROWS], []
     for (name, values), head in zip(frame.items(), _head(table), strict=True):
         styled = table.styles is not None and name in table.styles

@@ -6,7 +6,7 @@ from fslab.data.io.summary import count
 from fslab.experiment.config import sources
 from fslab.experiment.studies.cells import Study
 from fslab.experiment.studies.papers import TOLERANCE, findings
-from fslab.report.content import Block, Paragraph, Section, Table
+from fslab.report.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.results import ALL_FEATURES
 
 #: A reproduced gain of fewer points than this is too small to take a share of.
@@ -122,7 +122,7 @@ def _gaining(table: pd.DataFrame) -> pd.DataFrame:
     return table[survival(table).notna()]
 
 
-def _summary(table: pd.DataFrame) -> Table:
+def _summary(table: pd.DataFrame) -> HtmlTable:
     groups = table.dropna(subset=_SCORES).groupby("method", sort=False)
     gaining = _gaining(table).groupby("method")
     means = groups.mean(numeric_only=True).assign(
@@ -180,6 +180,6 @@ def _method(row: "pd.Series | dict[str, str]") -> str:
     return row["selector"] + search + (f" margin={row['margin']}" if row["margin"] else "")
 
 
-def _table(frame: pd.DataFrame, caption: str, file: str = "") -> Table:
+def _table(frame: pd.DataFrame, caption: str, file: str = "") -> HtmlTable:
     formats = {_HEADINGS.get(name, name): spec for name, spec in _SPECS.items()}
-    return Table(frame.rename(columns=_HEADINGS), caption, formats, file=file)
+    return HtmlTable(frame.rename(columns=_HEADINGS), caption, formats, file=file)

@@ -10,7 +10,7 @@ from scipy.stats import friedmanchisquare
 from fslab.data.io.summary import count
 from fslab.evaluation.significance import ALPHA, holm
 from fslab.report.answer import p_text
-from fslab.report.content import Block, Figure, Paragraph, Section, Table
+from fslab.report.content import Block, Figure, HtmlTable, Paragraph, Section
 from fslab.report.drawing import BLUE, GREY, INK, ORANGE, figure, label
 from fslab.report.results import ALL_FEATURES
 from fslab.report.standings import Standings, signed_rank
@@ -36,7 +36,7 @@ def rank_blocks(table: Standings) -> list[Block]:
         f"is {ranks.iloc[0]:.2f}, for {ranks.index[0]}. Wilcoxon's test with Holm's correction "
         f"separates {(pairs['p (Holm)'] < ALPHA).sum()} of {count(len(pairs), 'pair')}."
     )
-    tests = Table(
+    tests = HtmlTable(
         pairs.sort_values("p", kind="stable"),
         "The first method of a pair has the better mean rank.",
         {"mean lead": "+z.3f", "p": ".4f", "p (Holm)": ".4f"},

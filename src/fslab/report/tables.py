@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fslab.evaluation.significance import AS_GOOD
-from fslab.report.content import Table
+from fslab.report.content import HtmlTable
 from fslab.report.results import ALL_FEATURES, PLAN, Results, Scale, best_first
 from fslab.report.standings import Standings
 
@@ -19,7 +19,7 @@ _OF_A_RUN = ["score", "baseline", "trivial", "gain", "low", "high", "verdict", "
 _OF_A_PLAN = ["datasets", "score", "baseline", "gain", "record", "p_holm", "verdict", "share_kept"]
 
 
-def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> Table:
+def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> HtmlTable:
     """Methods by learners, under the baseline. Cells take their colours from ``plans``."""
     scores = rows.pivot_table("score", "method", "learner")
     methods = rows.groupby("method").agg({"optimistic": "any", "gain": "mean"})
@@ -40,10 +40,10 @@ def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> Table:
     )
     frame, styles = (each.rename_axis("selector").reset_index() for each in (scores, styles))
     formats = dict.fromkeys(scores.columns, scale.spec)
-    return Table(frame, caption, formats, styles.assign(selector=""))
+    return HtmlTable(frame, caption, formats, styles.assign(selector=""))
 
 
-def runs_table(rows: pd.DataFrame, scale: Scale) -> Table:
+def runs_table(rows: pd.DataFrame, scale: Scale) -> HtmlTable:
     """One dataset's runs that select, with the optimistic ones last."""
     rows = best_first(rows[rows["method"] != ALL_FEATURES]).sort_values("optimistic", kind="stable")
     rows = rows.assign(seconds=rows["select_seconds"] + rows["fit_seconds"])
@@ -54,7 +54,7 @@ def runs_table(rows: pd.DataFrame, scale: Scale) -> Table:
     return _table(rows[[*PLAN, *_OF_A_RUN, "stability", "seconds"]], scale, caption)
 
 
-def plans_table(table: Standings, scale: Scale) -> Table:
+def plans_table(table: Standings, scale: Scale) -> HtmlTable:
     caption = "Means, and Wilcoxon's test of the gains over all features across tables."
     if len(table.others):
         caption += (
@@ -65,7 +65,7 @@ def plans_table(table: Standings, scale: Scale) -> Table:
     return _table(plans[[*PLAN, *_OF_A_PLAN]], scale, caption, "plans")
 
 
-def winners_table(results: Results) -> Table:
+def winners_table(results: Results) -> HtmlTable:
     winners = best_first(results.contenders).drop_duplicates("dataset").sort_values("dataset")
     winners["corrected"] = winners["score"] - results.scale.sign * winners["optimism"]
     winners["corrected_gain"] = winners["gain"] - winners["optimism"]
@@ -85,7 +85,7 @@ def every_result(groups: list[Results]) -> pd.DataFrame:
     return pd.concat(each.rows[columns].assign(setting=each.setting) for each in groups)
 
 
-def _table(frame: pd.DataFrame, scale: Scale, caption: str, file: str = "") -> Table:
+def _table(frame: pd.DataFrame, scale: Scale, caption: str, file: str = "") -> HtmlTable:
     formats = dict.fromkeys(["score", "baseline", "trivial", "corrected"], scale.spec)
     formats |= dict.fromkeys(["gain", "low", "high", "corrected_gain"], scale.gain_spec)
     formats |= {"p_holm": ".3f", "kept": ".1f", "stability": ".2f", "seconds": ".2f"}
@@ -100,4 +100,4 @@ def _table(frame: pd.DataFrame, scale: Scale, caption: str, file: str = "") -> T
     }
     formats = {headings.get(name, name): spec for name, spec in formats.items()}
     frame = frame.rename(columns=headings).reset_index(drop=True)
-    return Table(frame, caption, formats, frame[["verdict"]].replace(AS_GOOD, ""), file)
+    return HtmlTable(frame, caption, formats, frame[["verdict"]].replace(AS_GOOD, ""), file)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from fslab.evaluation.significance import ALPHA, holm
 from fslab.report.answer import p_text
-from fslab.report.content import Block, Table
+from fslab.report.content import Block, HtmlTable
 from fslab.report.results import Results, Scale
 from fslab.report.standings import record, signed_rank
 
@@ -83,4 +83,4 @@ def tuning_blocks(table: pd.DataFrame, scale: Scale) -> list[Block]:
         "inside each fold; the best fixed setting is picked with hindsight, which favours it."
     )
     formats |= {"lead": scale.gain_spec, "p (Holm)": ".3f"}
-    return [Table(table[list(names)].rename(columns=names), caption, formats, file="tuning")]
+    return [HtmlTable(table[list(names)].rename(columns=names), caption, formats, file="tuning")]

@@ -38,7 +38,7 @@ grids:
 _PIPELINE = "# The MLflow store is no output, since DVC would delete it before each run.\n"
 
 
-class Layout:
+class Project:
     """A project in the working directory, for the table and the settings of a job.
 
     Attributes

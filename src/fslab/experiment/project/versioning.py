@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fslab.errors import require
-from fslab.experiment.project.layout import RULES, Layout
+from fslab.experiment.project.layout import RULES, Project
 
 _GIT, _DVC = ("git", "--literal-pathspecs"), (sys.executable, "-m", "dvc")
 
 
-def create(layout: Layout, target: str) -> list[Path]:
+def create(layout: Project, target: str) -> list[Path]:
     """Make the project in the working directory, and return the files that were written.
 
     They are committed only in a repository without commits, where `dvc exp run` could not start.

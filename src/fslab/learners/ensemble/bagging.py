@@ -15,7 +15,7 @@ from fslab.learners.ensemble.growing import grow_tree
 from fslab.learners.ensemble.histogram import Targets
 from fslab.learners.ensemble.predicting import FlatTrees
 from fslab.learners.ensemble.shuffling import out_of_bag_rises
-from fslab.learners.ensemble.workspace import Rules, Workspace
+from fslab.learners.ensemble.workspace import GrowingTree, Rules
 
 #: Roughly the elementary steps that one row costs one tree.
 _GROWING_STEPS = 100
@@ -94,7 +94,7 @@ def grow_bag(
 
     def grow(start: int, stop: int) -> list[FlatTrees]:
         targets = Targets(values, weights, np.zeros_like(table.rows), labels, table.n_classes)
-        work = Workspace.of(bins, len(rows), columns, table.n_classes, rules)
+        work = GrowingTree.of(bins, len(rows), columns, table.n_classes, rules)
         fixed = bins, targets, rules, work, rows, columns, population
         parts = [slice(at, min(at + stride, stop)) for at in range(start, stop, stride)]
         with using_threads(1):  # they share the workspace
@@ -121,7 +121,7 @@ def _grow_trees(
     bins: Bins,
     targets: Targets,
     rules: Rules,
-    work: Workspace,
+    work: GrowingTree,
     rows: np.ndarray,
     columns: np.ndarray,
     population: Population,

@@ -18,7 +18,7 @@ from fslab.learners.ensemble.growing import MANY_CELLS, grow_tree, grow_tree_on_
 from fslab.learners.ensemble.histogram import Targets
 from fslab.learners.ensemble.losses import Loss, total_loss, write_gradients
 from fslab.learners.ensemble.predicting import FlatTrees, find_leaf
-from fslab.learners.ensemble.workspace import Rules, Workspace
+from fslab.learners.ensemble.workspace import GrowingTree, Rules
 
 #: Boosting stops once this many rounds have not lowered the held-out loss by this share.
 PATIENCE, MIN_IMPROVEMENT = 20, 0.001
@@ -28,7 +28,7 @@ _PASSES = 10
 _STAGE = 10
 
 
-class Plan(NamedTuple):
+class BoostingSetup(NamedTuple):
     """All that is the same for every fold."""
 
     values: np.ndarray  #: the table's
@@ -40,7 +40,7 @@ class Plan(NamedTuple):
     seed: int
 
 
-class Progress(NamedTuple):
+class FoldState(NamedTuple):
     """A fold's state. The last three have shape (outputs, rows of the table)."""
 
     train: np.ndarray
@@ -54,21 +54,21 @@ class Progress(NamedTuple):
 class Booster:
     """Adds trees that are grown on a fold's training rows, and follows its test rows' loss."""
 
-    def __init__(self, plan: Plan, fold: Fold) -> None:
-        self._plan, self._rng = plan, np.random.default_rng(plan.seed % 2**32)
-        self.constant = plan.loss.constant(fold.train)
-        scores = np.repeat(self.constant[:, None], len(plan.loss.y), axis=1)
+    def __init__(self, setup: BoostingSetup, fold: Fold) -> None:
+        self._setup, self._rng = setup, np.random.default_rng(setup.seed % 2**32)
+        self.constant = setup.loss.constant(fold.train)
+        scores = np.repeat(self.constant[:, None], len(setup.loss.y), axis=1)
         ones, gradients = np.ones(scores.shape[1], INDEX), np.empty((2, *scores.shape))
-        self._state = Progress(np.sort(fold.train), np.sort(fold.test), ones, scores, *gradients)
-        self._workspaces: dict[int, Workspace] = {}
+        self._state = FoldState(np.sort(fold.train), np.sort(fold.test), ones, scores, *gradients)
+        self._workspaces: dict[int, GrowingTree] = {}
         #: Round by round, one tree for each output.
         self.trees: list[FlatTrees] = []
         #: The test rows' loss before the first round, and after each.
-        self.losses = [total_loss(plan.loss, scores, self._state.test)]
+        self.losses = [total_loss(setup.loss, scores, self._state.test)]
 
     def run(self, n_rounds: int) -> None:
-        plan, state = self._plan, self._state
-        cells, n_outputs = len(state.train) * plan.n_tree_columns, len(state.scores)
+        setup, state = self._setup, self._state
+        cells, n_outputs = len(state.train) * setup.n_tree_columns, len(state.scores)
         large = cells > MANY_CELLS or (n_outputs > 1 and _PASSES * cells > MIN_PARALLEL_STEPS)
         threaded = large and thread_count() > 1
         for done in range(0, n_rounds, _STAGE):
@@ -77,41 +77,43 @@ class Booster:
                 trees, losses = zip(*map(self._round_on_threads, drawn), strict=True)
                 self.trees += chain(*trees)
             else:
-                trees, losses = _rounds(plan, state, self._workspace(), drawn)
+                trees, losses = _rounds(setup, state, self._workspace(), drawn)
                 self.trees += trees
             self.losses += losses
 
     def _draw_columns(self) -> np.ndarray:
-        columns, count = self._plan.columns, self._plan.n_tree_columns
+        columns, count = self._setup.columns, self._setup.n_tree_columns
         if count == len(columns):
             return columns
         return columns[np.sort(self._rng.choice(len(columns), count, replace=False))]
 
-    def _workspace(self) -> Workspace:
+    def _workspace(self) -> GrowingTree:
         """The calling thread's own."""
         if get_ident() not in self._workspaces:
-            plan, n_rows = self._plan, len(self._state.train)
-            columns = plan.columns[
-                np.argsort(-plan.bins.n_bins[plan.columns])[: plan.n_tree_columns]
+            setup, n_rows = self._setup, len(self._state.train)
+            columns = setup.columns[
+                np.argsort(-setup.bins.n_bins[setup.columns])[: setup.n_tree_columns]
             ]
-            self._workspaces[get_ident()] = Workspace.of(plan.bins, n_rows, columns, 0, plan.rules)
+            self._workspaces[get_ident()] = GrowingTree.of(
+                setup.bins, n_rows, columns, 0, setup.rules
+            )
         return self._workspaces[get_ident()]
 
     def _round_on_threads(self, columns: np.ndarray) -> tuple[list[FlatTrees], float]:
         """One round of ``_rounds``. Threads share the outputs, or a single tree's columns."""
-        plan, state = self._plan, self._state
+        setup, state = self._setup, self._state
 
         def grow(output: int) -> FlatTrees:
             targets, work = _targets(state, output), self._workspace()
             tree = grow_tree_on_threads(
-                plan.bins, targets, plan.rules, work, state.train, columns, 0
+                setup.bins, targets, setup.rules, work, state.train, columns, 0
             )
-            _add_tree(tree, output, work.nodes, work.rows, plan.values, state)
+            _add_tree(tree, output, work.nodes, work.rows, setup.values, state)
             return tree
 
-        write_gradients(plan.loss, state.scores, state.train, state.descents, state.hessians)
+        write_gradients(setup.loss, state.scores, state.train, state.descents, state.hessians)
         trees = parallel_map(grow, range(len(state.scores)))
-        return trees, total_loss(plan.loss, state.scores, state.test)
+        return trees, total_loss(setup.loss, state.scores, state.test)
 
 
 def best_n_rounds(boosters: Sequence[Booster], most: int) -> int:
@@ -127,24 +129,24 @@ def best_n_rounds(boosters: Sequence[Booster], most: int) -> int:
 
 @kernel
 def _rounds(
-    plan: Plan, state: Progress, work: Workspace, drawn: np.ndarray
+    setup: BoostingSetup, state: FoldState, work: GrowingTree, drawn: np.ndarray
 ) -> tuple[list[FlatTrees], list[float]]:
     """Boost for one round on each row of ``drawn``, which holds that round's columns."""
     trees, losses = [], []
     for columns in drawn:
-        write_gradients(plan.loss, state.scores, state.train, state.descents, state.hessians)
+        write_gradients(setup.loss, state.scores, state.train, state.descents, state.hessians)
         for output in range(len(state.scores)):
             targets, seed = _targets(state, output), int64(0)
             trees.append(
-                grow_tree(plan.bins, targets, plan.rules, work, state.train, columns, seed)
+                grow_tree(setup.bins, targets, setup.rules, work, state.train, columns, seed)
             )
-            _add_tree(trees[-1], output, work.nodes, work.rows, plan.values, state)
-        losses.append(total_loss(plan.loss, state.scores, state.test))
+            _add_tree(trees[-1], output, work.nodes, work.rows, setup.values, state)
+        losses.append(total_loss(setup.loss, state.scores, state.test))
     return trees, losses
 
 
 @kernel
-def _targets(state: Progress, output: int) -> Targets:
+def _targets(state: FoldState, output: int) -> Targets:
     return Targets(state.descents[output], state.hessians[output], state.ones, state.ones, 0)
 
 
@@ -155,7 +157,7 @@ def _add_tree(
     nodes: np.ndarray,
     grown_rows: np.ndarray,
     values: np.ndarray,
-    state: Progress,
+    state: FoldState,
 ) -> None:
     """Add a new tree to the scores. The training rows are still sorted into its leaves."""
     tree.outputs[0], scores = output, state.scores[output]

@@ -12,7 +12,7 @@ from fslab.kernels.java_random import as_seed
 from fslab.learners.base import WeightedLearner, WeightedRegressor
 from fslab.learners.ensemble.base import TreeEnsemble, as_copies, standardized
 from fslab.learners.ensemble.binning import MAX_BINS, Bins, bin_columns
-from fslab.learners.ensemble.boosting import Booster, Plan, best_n_rounds
+from fslab.learners.ensemble.boosting import Booster, BoostingSetup, best_n_rounds
 from fslab.learners.ensemble.losses import Loss
 from fslab.learners.ensemble.predicting import FlatTrees
 from fslab.learners.ensemble.workspace import UNLIMITED, Rules
@@ -98,8 +98,8 @@ class _Boosting(TreeEnsemble):
             return None  # type: ignore[return-value]
         n_drawn = self._n_features(len(columns), _automatic_features(len(columns)))
         rules, seed = self._rules(len(rows)), as_seed(self.random_state)
-        plan = Plan(table.values, bins, columns, n_drawn, loss, rules, seed)
-        boosters, self.n_estimators_ = self._boost(plan, table, rows)
+        setup = BoostingSetup(table.values, bins, columns, n_drawn, loss, rules, seed)
+        boosters, self.n_estimators_ = self._boost(setup, table, rows)
 
         n_trees = self.n_estimators_ * len(outputs)
         trees = FlatTrees.join([tree for each in boosters for tree in each.trees[:n_trees]])
@@ -109,18 +109,20 @@ class _Boosting(TreeEnsemble):
         self.constant_[outputs] = span * np.mean([each.constant for each in boosters], axis=0)
         return trees
 
-    def _boost(self, plan: Plan, table: Table, rows: np.ndarray) -> tuple[list[Booster], int]:
+    def _boost(
+        self, setup: BoostingSetup, table: Table, rows: np.ndarray
+    ) -> tuple[list[Booster], int]:
         """The boosters to average, and the number of their rounds to keep."""
         n_rounds: Any = self.n_estimators
         if n_rounds == "auto":
             n_folds, n_rounds = max(len(rows) // MOST_HELD_OUT, 5), FALLBACK_ROUNDS
-            if folds := holdouts(table, rows, n_folds, ENOUGH_HELD_OUT, plan.seed):
-                trials = [Booster(plan, fold) for fold in folds]
+            if folds := holdouts(table, rows, n_folds, ENOUGH_HELD_OUT, setup.seed):
+                trials = [Booster(setup, fold) for fold in folds]
                 n_rounds = max(best_n_rounds(trials, MAX_ROUNDS), MIN_ROUNDS)
                 few_unused = len(folds) > 1 or len(folds[0].train) >= _NEARLY_ALL * len(rows)
                 if few_unused and table.times is None:
                     return trials, n_rounds
-        booster = Booster(plan, Fold(rows, rows[:0]))
+        booster = Booster(setup, Fold(rows, rows[:0]))
         booster.run(n_rounds)
         return [booster], int(n_rounds)
 

@@ -13,7 +13,7 @@ from fslab.learners.ensemble.binning import Bins
 from fslab.learners.ensemble.histogram import Targets
 from fslab.learners.ensemble.predicting import FlatTrees
 from fslab.learners.ensemble.searching import find_split, may_split
-from fslab.learners.ensemble.workspace import UNLIMITED, Rules, Workspace
+from fslab.learners.ensemble.workspace import UNLIMITED, GrowingTree, Rules
 
 #: Threads pay for the histograms of a node that has this many cells.
 MANY_CELLS = 2 * MIN_PARALLEL_STEPS
@@ -26,7 +26,7 @@ def grow_tree(
     bins: Bins,
     targets: Targets,
     rules: Rules,
-    work: Workspace,
+    work: GrowingTree,
     rows: np.ndarray,
     columns: np.ndarray,
     seed: int,
@@ -41,7 +41,7 @@ def grow_tree_on_threads(
     bins: Bins,
     targets: Targets,
     rules: Rules,
-    work: Workspace,
+    work: GrowingTree,
     rows: np.ndarray,
     columns: np.ndarray,
     seed: int,
@@ -59,7 +59,12 @@ def grow_tree_on_threads(
 
 @lean_kernel
 def _plant(
-    bins: Bins, targets: Targets, work: Workspace, rows: np.ndarray, columns: np.ndarray, seed: int
+    bins: Bins,
+    targets: Targets,
+    work: GrowingTree,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    seed: int,
 ) -> None:
     """Clear the workspace for a new tree."""
     state, count = work.state[0], 0
@@ -76,7 +81,7 @@ def _plant(
 
 
 @lean_kernel
-def _advance(bins: Bins, targets: Targets, rules: Rules, work: Workspace, many_rows: int) -> int:
+def _advance(bins: Bins, targets: Targets, rules: Rules, work: GrowingTree, many_rows: int) -> int:
     """Split leaves until the tree is complete, or a node of ``many_rows`` needs its histograms.
 
     In that case return the node. The caller has it filled, and calls again.
@@ -113,7 +118,7 @@ def _sibling(number: int) -> int:
 
 
 @inline_kernel
-def _add_node(work: Workspace, start: int, stop: int, depth: int, total: int) -> int:
+def _add_node(work: GrowingTree, start: int, stop: int, depth: int, total: int) -> int:
     number = work.state[0].n_nodes
     node, work.state[0].n_nodes = work.nodes[number], number + 1
     node.start, node.stop, node.depth, node.total = start, stop, depth, total
@@ -122,7 +127,7 @@ def _add_node(work: Workspace, start: int, stop: int, depth: int, total: int) ->
 
 
 @inline_kernel
-def _take_open(work: Workspace, best_first: bool) -> int:
+def _take_open(work: GrowingTree, best_first: bool) -> int:
     """Remove and return the open leaf with the largest gain, or else the newest."""
     state, nodes, waiting = work.state[0], work.nodes, work.open_nodes
     state.n_open = chosen = last = state.n_open - 1
@@ -133,7 +138,7 @@ def _take_open(work: Workspace, best_first: bool) -> int:
 
 
 @inline_kernel
-def _split(bins: Bins, work: Workspace, number: int) -> int:
+def _split(bins: Bins, work: GrowingTree, number: int) -> int:
     """Divide a leaf's rows between two new leaves, and return the smaller."""
     node, left_bins = work.nodes[number], work.left_bins[number]
     if bins.level_starts[node.column] < 0:
@@ -157,7 +162,7 @@ def _split(bins: Bins, work: Workspace, number: int) -> int:
 
 
 @lean_kernel
-def _fill(bins: Bins, work: Workspace, number: int, start: int, stop: int) -> None:
+def _fill(bins: Bins, work: GrowingTree, number: int, start: int, stop: int) -> None:
     """Make some columns' histograms for a node. Its sibling has their parent's, less these."""
     node, starts = work.nodes[number], work.starts[start : stop + 1]
     rows, own = work.rows[node.start : node.stop], work.kept[node.histograms]
@@ -171,7 +176,7 @@ def _fill(bins: Bins, work: Workspace, number: int, start: int, stop: int) -> No
 
 
 @kernel
-def _flatten(bins: Bins, targets: Targets, rules: Rules, work: Workspace) -> FlatTrees:
+def _flatten(bins: Bins, targets: Targets, rules: Rules, work: GrowingTree) -> FlatTrees:
     """The grown tree in the form that predicts, with its thresholds in the columns' own units."""
     state, n_subsets = work.state[0], 0
     nodes = work.nodes[: state.n_nodes]

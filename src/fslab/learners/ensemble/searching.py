@@ -12,15 +12,15 @@ from fslab.learners.ensemble.binning import Bins
 from fslab.learners.ensemble.histogram import Targets, unpack
 from fslab.learners.ensemble.splitting import (
     TIE,
+    NodeSums,
     Prefix,
-    Problem,
     best_prefix,
     discounted,
     may_beat,
     sort_by_mean,
     unsplit_score,
 )
-from fslab.learners.ensemble.workspace import Rules, Scratch, Workspace
+from fslab.learners.ensemble.workspace import GrowingTree, Rules, SearchBuffers
 
 
 @inline_kernel
@@ -29,7 +29,7 @@ def may_split(node: Any, rules: Rules) -> bool:
 
 
 @lean_kernel
-def find_split(bins: Bins, targets: Targets, rules: Rules, work: Workspace, number: int) -> None:
+def find_split(bins: Bins, targets: Targets, rules: Rules, work: GrowingTree, number: int) -> None:
     """Write a node's best split into its record, or leave its column at -1."""
     node, state, scratch = work.nodes[number], work.state[0], work.scratch
     rows, n_slots, pure = work.rows[node.start : node.stop], 1, False
@@ -49,11 +49,11 @@ def find_split(bins: Bins, targets: Targets, rules: Rules, work: Workspace, numb
         n_slots, node.total = 1, node.total + (scratch.class_totals[1] << 32)
         for i in range(len(rows)):
             scratch.words[i] += scratch.slots[i] * scratch.words[i] << 32
-    l2, totals = rules.l2 * state.weight_scale, scratch.class_totals[:n_slots]
-    problem = Problem(node.total, n_slots, totals, min_weight, l2, rules.entropy)
+    l2, by_class = rules.l2 * state.weight_scale, scratch.class_totals[:n_slots]
+    totals = NodeSums(node.total, n_slots, by_class, min_weight, l2, rules.entropy)
 
     # Mixed classes are split even without a gain, since the next split may bring one.
-    unsplit = unsplit_score(problem)
+    unsplit = unsplit_score(totals)
     to_beat = unsplit - 1 if targets.n_classes else unsplit * (1 + TIE)
     columns, varied = work.columns[: state.n_columns], False
     for at in range(len(columns)):
@@ -66,7 +66,7 @@ def find_split(bins: Bins, targets: Targets, rules: Rules, work: Workspace, numb
         missing, nominal = bins.n_bins[j], bins.level_starts[j] >= 0
         if len(work.kept):
             sums = work.kept[node.histograms, work.starts[at] : work.starts[at + 1]]
-            if not (nominal or may_beat(sums, problem, to_beat, scratch.prefixes)):
+            if not (nominal or may_beat(sums, totals, to_beat, scratch.prefixes)):
                 continue
             count = histogram.list_occupied(sums, scratch.order[1:])
         else:
@@ -74,11 +74,11 @@ def find_split(bins: Bins, targets: Targets, rules: Rules, work: Workspace, numb
         order = scratch.order[1 : count + 1]
         varied |= count > 1
         if nominal and count > 2:
-            sort_by_mean(sums, order, problem, scratch.keys)
+            sort_by_mean(sums, order, totals, scratch.keys)
         for turn in range(2 if count > 2 and not nominal and order[count - 1] == missing else 1):
             if turn:
                 scratch.order[0], order = missing, scratch.order[:count]
-            found = best_prefix(sums, order, problem, to_beat, scratch.left)
+            found = best_prefix(sums, order, totals, to_beat, scratch.left)
             score = found.score
             if nominal and score > unsplit:
                 score = unsplit + discounted(score - unsplit, count, state.chance_gain)
@@ -92,7 +92,7 @@ def find_split(bins: Bins, targets: Targets, rules: Rules, work: Workspace, numb
 
 
 @inline_kernel
-def _number_classes(labels: np.ndarray, rows: np.ndarray, scratch: Scratch) -> int:
+def _number_classes(labels: np.ndarray, rows: np.ndarray, scratch: SearchBuffers) -> int:
     """Number the classes that a node has, weigh them, and return how many there are."""
     slot_of, totals, n_slots = scratch.slot_of, scratch.class_totals, 0
     totals[:] = 0
@@ -109,7 +109,9 @@ def _number_classes(labels: np.ndarray, rows: np.ndarray, scratch: Scratch) -> i
 
 
 @inline_kernel
-def _tally(codes: np.ndarray, n_bins: int, rows: np.ndarray, n_slots: int, scratch: Scratch) -> int:
+def _tally(
+    codes: np.ndarray, n_bins: int, rows: np.ndarray, n_slots: int, scratch: SearchBuffers
+) -> int:
     """Fill one column's histogram, list its occupied bins from ``order[1]``, and count those."""
     words, sums, occupied = scratch.words, scratch.histogram, scratch.occupied
     if n_slots > 1:

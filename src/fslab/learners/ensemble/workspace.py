@@ -19,7 +19,7 @@ NODE = np.dtype(
         ("stop", INDEX),
         ("depth", INDEX),
         ("child", INDEX),  # the left one, which the right one follows; 0 in a leaf
-        ("histograms", INDEX),  # its row of ``Workspace.kept``
+        ("histograms", INDEX),  # its row of ``GrowingTree.kept``
         ("total", np.int64),  # the sum of its rows' packed words
         # Its best split:
         ("gain", float),
@@ -59,7 +59,7 @@ class Rules(NamedTuple):
     entropy: bool = False
 
 
-class Scratch(NamedTuple):
+class SearchBuffers(NamedTuple):
     """Room for the search of one node."""
 
     words: np.ndarray  #: its rows' packed words
@@ -74,7 +74,7 @@ class Scratch(NamedTuple):
     prefixes: np.ndarray
 
 
-class Workspace(NamedTuple):
+class GrowingTree(NamedTuple):
     state: np.ndarray  #: one ``STATE``
     nodes: np.ndarray
     left_bins: np.ndarray  #: for each node that splits a nominal column, the bins that go left
@@ -85,19 +85,19 @@ class Workspace(NamedTuple):
     columns: np.ndarray
     kept: np.ndarray  #: each leaf's histograms, for subtraction; empty if that does not pay
     starts: np.ndarray  #: where each column's histogram begins in a row of ``kept``
-    scratch: Scratch
+    scratch: SearchBuffers
 
     @classmethod
     def of(
         cls, bins: Bins, n_rows: int, columns: np.ndarray, n_classes: int, rules: Rules
-    ) -> "Workspace":
+    ) -> "GrowingTree":
         """Room for trees on that many rows, and on the columns or some of them."""
         n_leaves, n_slots = min(n_rows, rules.max_leaves), max(n_classes, 1)
         n_bins = int(bins.n_bins[columns].sum()) + len(columns)
         # Subtracting costs a step for each bin, and saves one for each row and column.
         subtracts = not (rules.n_drawn or n_classes) and n_rows * len(columns) > 2 * n_bins
         n_kept = n_leaves * (subtracts and n_leaves * n_bins <= _MAX_KEPT_BINS)
-        scratch = Scratch(
+        scratch = SearchBuffers(
             np.empty(n_rows, np.int64),
             np.empty(n_rows, np.uint32),
             np.zeros(n_slots, np.int64),

@@ -20,7 +20,7 @@ from fslab.learners.knn.distances import (
     predict_subsets,
     scaled,
 )
-from fslab.learners.knn.screen import BATCH, Screen, poll_screened, screening_pays
+from fslab.learners.knn.screen import BATCH, Candidates, poll_screened, screening_pays
 from fslab.learners.prediction import SubsetPredictor
 
 
@@ -86,7 +86,7 @@ class _Neighbours(BaseLearner):
 
     def _screened(self, table: Table, rows: np.ndarray, width: int) -> np.ndarray:
         hood, points = self.model_
-        screen = Screen.of(points[:, : len(hood.rows)])
+        screen = Candidates.of(points[:, : len(hood.rows)])
         polls, every = np.empty((len(rows), width)), np.ones(len(points), bool)
 
         def fill(start: int) -> None:

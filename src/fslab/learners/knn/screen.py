@@ -19,7 +19,7 @@ def screening_pays(n_test: int, n_train: int, n_columns: int) -> bool:
     return n_test >= BATCH and n_train >= 4 * TILE and n_columns <= 2000
 
 
-class Screen(NamedTuple):
+class Candidates(NamedTuple):
     """The training rows, ready to be multiplied by ``(-2 * query, 1)``."""
 
     points: np.ndarray  #: (rows, columns), exact
@@ -28,7 +28,7 @@ class Screen(NamedTuple):
     shrink: float  #: takes from a squared norm more than rounding can add to a product
 
     @classmethod
-    def of(cls, points: np.ndarray) -> "Screen":
+    def of(cls, points: np.ndarray) -> "Candidates":
         """From scaled values of shape (columns, rows)."""
         n_columns, n_rows = points.shape
         center, shrink = points.mean(axis=1), 1 - (n_columns + 8) * 2.0**-22
@@ -52,7 +52,7 @@ def keep_nearest(nearest: np.ndarray, distance: float) -> None:
 
 @kernel
 def poll_screened(
-    screen: Screen,
+    screen: Candidates,
     edges: np.ndarray,
     targets: np.ndarray,
     k: int,
