@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from fslab.meta.features import LANDMARKS, NAMES, PAPER, STATISTICS
 from fslab.meta.knowledge_base import SHIPPED, KnowledgeBase
 from fslab.meta.recommender import Profiles, Recommender, completed, traits
-from fslab.meta.regret import FIRST, SINGLE_BEST, Contest, Design, Ranker
+from fslab.meta.regret import FIRST, SINGLE_BEST, Contest, Design, PlanRanking
 
 #: A design is chosen by cross-validation over this many parts of the known families.
 INNER_FOLDS = 5
@@ -61,11 +61,11 @@ class Without:
         return self.recommender.rank(pd.Series(dict(features) | self.blanks), count, among)
 
 
-def on_ranks(tables: pd.DataFrame, scores: np.ndarray) -> Ranker:
+def on_ranks(tables: pd.DataFrame, scores: np.ndarray) -> PlanRanking:
     return Recommender(tables, rankdata(completed(scores), axis=1) / scores.shape[1])
 
 
-def best_of(designs: Sequence[Design], tables: pd.DataFrame, scores: np.ndarray) -> Ranker:
+def best_of(designs: Sequence[Design], tables: pd.DataFrame, scores: np.ndarray) -> PlanRanking:
     """The design whose first plans score best among the known families alone."""
     parts = pd.factorize(tables["family"])[0] % INNER_FOLDS
 

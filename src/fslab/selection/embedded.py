@@ -36,7 +36,7 @@ _SETTLED, _MAX_ESTIMATES = 0.01, 20
 _LEAST_DEVIATION = 0.01
 
 
-class Design(NamedTuple):
+class DesignMatrix(NamedTuple):
     """What a model is fitted on."""
 
     X: Any
@@ -105,7 +105,7 @@ class EmbeddedSelector(ScoringSelector):
         return Scores.tested(own.values, p_values, among=own.above_chance)
 
 
-def _sample(table: Table, rows: np.ndarray, seed: int, *, sparse: bool) -> Design:
+def _sample(table: Table, rows: np.ndarray, seed: int, *, sparse: bool) -> DesignMatrix:
     """The rows imputed, one-hot encoded and standardised."""
     y, weights = table.y[rows], table.weights[rows]
     if not table.n_classes:
@@ -114,7 +114,7 @@ def _sample(table: Table, rows: np.ndarray, seed: int, *, sparse: bool) -> Desig
     encoding = DenseEncoding.fit(table, rows, table.columns, impute=True, scale=True)
     encode = encoding.sparse if sparse and encoding.mostly_zeros else encoding.transform
     given = None if (weights == 1).all() else weights
-    return Design(encode(table, rows), y, given, encoding.source, seed)
+    return DesignMatrix(encode(table, rows), y, given, encoding.source, seed)
 
 
 class LassoSelector(EmbeddedSelector):
@@ -141,7 +141,11 @@ def _lasso(table: Table, rows: np.ndarray, seed: int) -> Scores:
 
 
 def _z_scores(
-    sample: Design, residuals: np.ndarray, slopes: Any, coefficients: np.ndarray, variance: float
+    sample: DesignMatrix,
+    residuals: np.ndarray,
+    slopes: Any,
+    coefficients: np.ndarray,
+    variance: float,
 ) -> np.ndarray:
     """Test each column that entered against the residuals that the model has without its term.
 
@@ -156,7 +160,7 @@ def _z_scores(
     return z_scores
 
 
-def _logistic_lasso(sample: Design) -> tuple[np.ndarray, np.ndarray]:
+def _logistic_lasso(sample: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
     """The absolute weights, and a row of z-scores for each class that has a model."""
     X, y, row_weights, _, seed = sample
     classes = np.unique(y)
@@ -181,7 +185,7 @@ def _logistic_lasso(sample: Design) -> tuple[np.ndarray, np.ndarray]:
     return weights, np.array(z_scores)
 
 
-def _scaled_lasso(sample: Design) -> tuple[np.ndarray, np.ndarray]:
+def _scaled_lasso(sample: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
     """Sun and Zhang's: noise acts on the residuals, so the penalty follows their deviation."""
     X, y, row_weights, _, _ = sample
     n, deviation, critical = sample.size, 1.0, _critical_values(sample)
@@ -198,7 +202,7 @@ def _scaled_lasso(sample: Design) -> tuple[np.ndarray, np.ndarray]:
     return np.abs(coefficients), _z_scores(sample, residuals, 1, coefficients, deviation**2)[None]
 
 
-def _critical_values(sample: Design) -> np.ndarray:
+def _critical_values(sample: DesignMatrix) -> np.ndarray:
     """The z-score against the target that each column of X would exceed at ``LEVEL`` as noise.
 
     A nominal column's indicators share the level. A skewed column and a skewed target lengthen
