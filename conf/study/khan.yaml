@@ -10,6 +10,6 @@ rules:
   - when: {learner: nb}
     note: "Substitute learner: Weka's naive Bayes, not Orange's."
   - when: {learner: rf}
-    note: "Substitute learner: scikit-learn's forest, not Orange's."
+    note: "Substitute learner: fslab's forest, not Orange's."
   - when: {dataset: [adult-sample, credit-a]}
     note: "Substitute data: the paper's file is unidentified."

@@ -3,6 +3,6 @@ paper: ozturk
 set: [log_model=false, metric=accuracy]
 rules:
   - when: {learner: rf}
-    note: "Substitute learner: scikit-learn's forest, not Weka's."
+    note: "Substitute learner: fslab's forest, not Weka's."
   - when: {selector: wrapper, learner: [ripper, bftree], dataset: [ionosphere, sonar]}
     profile: full

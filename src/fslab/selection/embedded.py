@@ -166,6 +166,8 @@ def _logistic_lasso(sample: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
     classes = np.unique(y)
     targets = classes[1:] if len(classes) == 2 else classes
     weights, z_scores = np.zeros(X.shape[1]), []
+    # liblinear penalises an intercept like any weight, so the intercept's column is made large.
+    X = np.column_stack([X, np.full(len(X), 100.0)])
     for target in targets:
         share = np.average(y == target, weights=row_weights)
         penalty = -ndtri(LEVEL / 2 / len(targets)) * np.sqrt(sample.size * share * (1 - share))
@@ -173,12 +175,12 @@ def _logistic_lasso(sample: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
             C=1 / penalty,
             l1_ratio=1,
             solver="liblinear",
-            intercept_scaling=100,  # liblinear penalises the intercept too
+            fit_intercept=False,
             max_iter=1_000,
             random_state=seed,
         )
         with _LIBLINEAR:
-            coefficients = model.fit(X, y == target, row_weights).coef_[0]
+            coefficients = model.fit(X, y == target, row_weights).coef_[0, :-1]
         weights += np.abs(coefficients)
         p, variance = model.predict_proba(X)[:, 1], share * (1 - share)
         z_scores.append(_z_scores(sample, (y == target) - p, p * (1 - p), coefficients, variance))
