@@ -151,6 +151,8 @@ def test_boruta_keeps_all_relevant_columns_and_no_noise_with_many_values():
 def test_boruta_leaves_tentative_what_it_has_no_time_to_decide():
     X, y = xor(0)
     fitted = Boruta(max_iter=3, keep_tentative=True).fit(X, y)
-    assert set(fitted.decisions_) == {"tentative"} and fitted.n_iter_ == 3
+    assert (
+        set(fitted.decisions_) == {"tentative"} and fitted.n_iter_ == 1
+    )  # three could decide nothing
     assert len(fitted.selected_) == 12
     assert set(Boruta().fit(X, y).describe()["columns"]["decision"]) >= {"confirmed", "rejected"}

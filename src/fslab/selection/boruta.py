@@ -133,7 +133,10 @@ class Boruta(Selector):
                 decisions[open_ & (bdtrc(hits - 1, n_done, 0.5) <= level)] = CONFIRMED
                 decisions[open_ & (bdtr(hits, n_done, 0.5) <= level)] = REJECTED
                 advance(1)
-                if TENTATIVE not in decisions:
+                # Go on while a column could still be decided, if every round left went one way.
+                undecided = hits[decisions == TENTATIVE]
+                fewest = np.minimum(undecided, n_done - undecided)
+                if not (bdtr(fewest, self.max_iter, 0.5) <= level).any():
                     break
         return Trial(decisions, hits, n_forests.astype(int), total)
 

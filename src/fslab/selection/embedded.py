@@ -16,7 +16,7 @@ from fslab.data.sampling import sample_rows
 from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.kernels.java_random import as_seed
-from fslab.learners import logistic_regression
+from fslab.learners.logistic import l1_logistic_regression
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import Scores
 from fslab.selection.scores.variance import f_test
@@ -166,21 +166,12 @@ def _logistic_lasso(sample: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
     classes = np.unique(y)
     targets = classes[1:] if len(classes) == 2 else classes
     weights, z_scores = np.zeros(X.shape[1]), []
-    # liblinear penalises an intercept like any weight, so the intercept's column is made large.
-    X = np.column_stack([X, np.full(len(X), 100.0)])
     for target in targets:
         share = np.average(y == target, weights=row_weights)
         penalty = -ndtri(LEVEL / 2 / len(targets)) * np.sqrt(sample.size * share * (1 - share))
-        model = logistic_regression(
-            C=1 / penalty,
-            l1_ratio=1,
-            solver="liblinear",
-            fit_intercept=False,
-            max_iter=1_000,
-            random_state=seed,
-        )
+        model = l1_logistic_regression(1 / penalty, seed)
         with _LIBLINEAR:
-            coefficients = model.fit(X, y == target, row_weights).coef_[0, :-1]
+            coefficients = model.fit(X, y == target, row_weights).coef_[0]
         weights += np.abs(coefficients)
         p, variance = model.predict_proba(X)[:, 1], share * (1 - share)
         z_scores.append(_z_scores(sample, (y == target) - p, p * (1 - p), coefficients, variance))
