@@ -1,5 +1,6 @@
 """One suite that finds every estimator, and holds it to scikit-learn's contract and fslab's."""
 
+import doctest
 import pickle
 
 import numpy as np
@@ -36,6 +37,12 @@ RANDOM_ROWS += ("Boosting", "Boruta", "Permutation", "Elimination", "Stability")
 
 def draws_rows(case):
     return any(name in str(case) for name in RANDOM_ROWS)
+
+
+@pytest.mark.parametrize("cls", [each for each in CLASSES if ">>>" in each.__doc__])
+def test_the_docstrings_examples_hold(cls):
+    examples = doctest.DocTestParser().get_doctest(cls.__doc__, {}, cls.__name__, None, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
 
 
 def test_every_estimator_is_exported():

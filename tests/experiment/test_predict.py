@@ -13,7 +13,7 @@ from mlflow.pyfunc import scoring_server
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import Pipeline
 
-from fslab.data import read_dataset, write_table
+from fslab.data import load, read_dataset, write_table
 from fslab.data.io.readers import delimited
 from fslab.errors import InputError
 from fslab.experiment.running.packing import _packed
@@ -240,3 +240,18 @@ def test_the_same_rows_give_the_same_predictions_or_an_error_that_names_the_colu
             assert post(csv, "text/csv")["predictions"] == np.take(model.expected, rows).tolist()
         except (InputError, MlflowException) as error:
             assert any(f"column {name!r}" in str(error) for name in FRAGILE), error
+
+
+@pytest.mark.parametrize("table", ["labor", "auto-mpg"])
+@pytest.mark.parametrize("learner", ["gbm", "lightgbm", "xgboost", "catboost", "histogram"])
+def test_a_booster_predicts_without_being_trusted(fslab, learner, table):
+    Path("conf/learner").mkdir(parents=True)
+    kind = "Classifier" if table == "labor" else "Regressor"
+    target = f"_target_: sklearn.ensemble.HistGradientBoosting{kind}\nmax_iter: 3"
+    Path("conf/learner/histogram.yaml").write_text(target)
+    X, _ = load(table)
+    X.to_csv("new.csv", index=False)
+    quick = ["++learner.n_estimators=3"] * (learner != "histogram")
+    words = f"dataset={table}", "selector=none", f"learner={learner}", "cv.folds=2", "register=m"
+    fslab("run", *words, *quick)
+    assert len(fslab("predict", "models:/m/1", "new.csv").out.splitlines()) == 1 + len(X)

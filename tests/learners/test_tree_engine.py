@@ -131,6 +131,16 @@ def test_gaps_can_be_the_signal_and_a_new_value_counts_as_one(learner):
     assert model.predict(pd.DataFrame({"x": ["new"]})).round() == 1
 
 
+def test_a_row_that_is_listed_twice_counts_twice():
+    X, y = random_numbers(0, n_rows=60)
+    table, rows = Table.encode(X, y), np.r_[0:60, np.flatnonzero(y > 2)].astype(np.int32)
+    listed = RandomForestRegressor(5, min_samples_leaf=2).fit_table(table, rows, table.columns)
+    assert_allclose(
+        listed.predict(X),
+        RandomForestRegressor(5, min_samples_leaf=2).fit(X.iloc[rows], y[rows]).predict(X),
+    )
+
+
 @every_learner
 def test_shared_bins_give_what_refits_give(learner):
     table = Table.encode(*frame_for(learner, 1, n_rows=120))

@@ -43,8 +43,7 @@ def test_what_only_recognises_a_subject_is_not_kept(selector, relation):
     rng, subject = np.random.default_rng(1), np.arange(600) // 6
     X = rng.normal(size=(100, 6))[subject]
     y = (X[:, 0] + 0.5 * rng.normal(size=100)[subject]) > 0
-    related, plain = (Table.encode(X, y, **each) for each in ({relation: subject}, {}))
-    careful, naive = (clone(selector).fit_table(t, t.rows) for t in (related, plain))
+    careful, naive = (clone(selector).fit(X, y, **each) for each in ({relation: subject}, {}))
     assert careful.ranking_[0] == 0 and 0 in careful.selected_
     if isinstance(selector, RecursiveElimination):
         assert careful.path_["score"].max() < 0.9 < naive.path_["score"].max()

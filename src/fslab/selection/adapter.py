@@ -57,6 +57,7 @@ class EncodedSelector(Selector):
     --------
     >>> from sklearn.feature_selection import SelectKBest
     >>> from fslab.data import load
+    >>> from fslab.selection import EncodedSelector
     >>> EncodedSelector(SelectKBest(k=1)).fit(*load("vote")).get_feature_names_out().tolist()
     ['physician-fee-freeze']
     """

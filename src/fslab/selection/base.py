@@ -50,13 +50,21 @@ class Reducer(TransformerMixin, TableEstimator, ABC):
     task: str
     set_aside_: dict[str, str]
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Learn from a frame or array. Inner folds keep rows with one ``groups`` label together.
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        sample_weight: Any = None,
+        times: Any = None,
+    ) -> Self:
+        """Learn from a frame or array. Inner folds keep rows with one ``groups`` label together;
+        given each row's time in ``times``, they test only on later rows.
 
         A row of weight 2 counts as two rows. Weights that are not all whole are relative.
         """
         self._check_params()
-        table, rows = encode(self, X, y, groups, sample_weight)
+        table, rows = encode(self, X, y, sample_weight, groups, times)
         aside = misleading_columns(self, table, rows) if self._screens and is_frame(X) else {}
         reasons = {str(table.schema.names[j]): why for j, why in aside.items()}
         if aside:

@@ -77,7 +77,7 @@ class Boruta(Selector):
     >>> from fslab.data import load
     >>> from fslab.selection import Boruta
     >>> Boruta().fit(*load("monks-1")).get_feature_names_out().tolist()
-    ['a1', 'a2', 'a5']
+    ['a', 'b', 'e']
     """
 
     standard_interface = True

@@ -85,7 +85,7 @@ class RecursiveElimination(HoldsBooster, Selector):
     >>> from fslab.data import load
     >>> from fslab.selection import RecursiveElimination
     >>> RecursiveElimination().fit(*load("monks-1")).get_feature_names_out().tolist()
-    ['a1', 'a2', 'a5']
+    ['a', 'b', 'e']
     """
 
     standard_interface = True

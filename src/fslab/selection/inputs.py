@@ -23,14 +23,14 @@ from fslab.selection.parts import (
 
 
 def encode(
-    selector: Any, X: Any, y: Any, groups: Any, sample_weight: Any
+    selector: Any, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any
 ) -> tuple[Table, np.ndarray]:
     """The table to fit a selector on, and its rows of positive weight."""
     supervised = get_tags(selector).target_tags.required
     if supervised:
-        table = Table.encode(X, y, sample_weight, groups, task=_task(selector, y))
+        table = Table.encode(X, y, sample_weight, groups, times, task=_task(selector, y))
     else:
-        table = Table.encode(X, np.zeros(len(as_frame(X))), sample_weight, groups)
+        table = Table.encode(X, np.zeros(len(as_frame(X))), sample_weight, groups, times)
     rows = table.rows[table.weights > 0]
     if supervised and np.ptp(table.y[rows]) == 0:
         held = "one sample" if len(rows) == 1 else "one class" if table.n_classes else "one value"

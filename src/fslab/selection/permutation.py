@@ -134,7 +134,7 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
     >>> from fslab.data import load
     >>> from fslab.selection import PermutationSelector
     >>> PermutationSelector().fit(*load("monks-1")).get_feature_names_out().tolist()
-    ['a1', 'a2', 'a5']
+    ['a', 'b', 'e']
     """
 
     _per_column: ClassVar = ScoringSelector._per_column | {"standard_errors_": 0.0}

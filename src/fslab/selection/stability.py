@@ -63,7 +63,7 @@ class StabilitySelector(Selector):
     >>> from fslab.data import load
     >>> from fslab.selection import StabilitySelector
     >>> StabilitySelector().fit(*load("monks-3")).get_feature_names_out().tolist()
-    ['a2', 'a5']
+    ['b', 'e']
     """
 
     standard_interface = True

@@ -1,6 +1,7 @@
 """What forests and boosting share as learners."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -66,6 +67,8 @@ class TreeEnsemble(BaseLearner):
         self, table: Table, rows: np.ndarray, columns: np.ndarray, bins: Bins | None = None
     ) -> FlatTrees:
         bins = bins or self._bin(table, rows, columns)
+        if np.bincount(rows).max() > 1:  # a row that is listed twice weighs twice as much
+            table = replace(table, weights=np.bincount(rows, table.weights[rows], len(table.rows)))
         return self._grow(table, weighty_rows(table, rows), columns.astype(INDEX), bins)
 
     def _sums(self, table: Table, rows: np.ndarray) -> np.ndarray:

@@ -68,6 +68,16 @@ def gather(packed: np.ndarray, rows: np.ndarray, words: np.ndarray) -> int:
 
 
 @inline_kernel
+def have_one_mean(words: np.ndarray) -> bool:
+    """Whether all have the same ratio of target to weight, so that no split could gain."""
+    value, weight = unpack(words[0])
+    at = 1
+    while at < len(words) and unpack(words[at])[0] * weight == value * unpack(words[at])[1]:
+        at += 1
+    return at == len(words)
+
+
+@inline_kernel
 def add_rows(codes: np.ndarray, rows: np.ndarray, words: np.ndarray, histogram: np.ndarray) -> None:
     for i in range(len(rows)):
         histogram[codes[rows[i]]] += words[i]

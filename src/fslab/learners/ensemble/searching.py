@@ -37,6 +37,7 @@ def find_split(bins: Bins, targets: Targets, rules: Rules, work: GrowingTree, nu
         return
     if not len(work.kept):
         node.total = histogram.gather(work.packed, rows, scratch.words)
+        pure = not targets.n_classes and histogram.have_one_mean(scratch.words[: len(rows)])
     weight = unpack(node.total)[1]
     min_weight = max(rules.min_weight * state.weight_scale, rules.min_rows * weight / len(rows))
     min_weight = max(min_weight, 1.0)
