@@ -1,5 +1,5 @@
 # Filters, embedded methods and a wrapper on the built-in tables with a numeric target.
-set: [log_model=false, metric=r2]
+set: [log_model=false, task=regression, metric=r2]
 grids:
   - dataset:
       [abalone, airfoil, auto-mpg, bike-sharing, communities-crime, forest-fires, power-plant,
