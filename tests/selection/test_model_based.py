@@ -84,6 +84,13 @@ def test_the_standard_error_is_the_spread_over_new_test_rows(scoring):
     )
 
 
+def test_permutation_keeps_columns_that_share_their_importance_in_a_wide_table():
+    made = make_dataset("linear", 150, n_relevant=4, n_redundant=3, n_noise=2000)
+    kept = set(PermutationSelector().fit_transform(made.X, made.y))
+    true = {*made.relevant, *made.redundant}
+    assert len(kept & true) >= 4 and len(kept - true) <= 1
+
+
 def test_elimination_by_weights_is_scikit_learns():
     X, y = load("residential-building")
     X = X.iloc[:, :25]

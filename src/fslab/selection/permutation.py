@@ -22,7 +22,8 @@ from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.evaluators.judge import Judge, mean_and_error
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import Scores
-from fslab.selection.statistics.discoveries import above_zero
+from fslab.selection.scores.variance import f_test
+from fslab.selection.statistics.discoveries import above_zero, either
 
 #: A number of inner folds is cut short once they hold out this many rows.
 ENOUGH_HELD_OUT = 3_000
@@ -108,8 +109,8 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
     n_repeats : int, default=5
         The shuffles of each column in each fold.
     margin : float or "auto", default="auto"
-        Keep the columns that score above this. "auto" keeps those that are more than chance, at a
-        false discovery rate of 5% over the whole table.
+        Keep the columns that score above this. "auto" keeps those whose shuffling raises the
+        squared error, if they are more than chance at a false discovery rate of 5%.
     k : int, optional
         Keep this many instead, whatever the margin.
     random_state : int, default=1
@@ -125,7 +126,8 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
     standard_errors_ : ndarray
         Their errors, from the spread over the held-out rows or groups.
     p_values_ : ndarray
-        Of the rise in squared error, which shows an effect on fewer rows than most metrics do.
+        Of the rise in squared error, which shows an effect on fewer rows than most metrics do; or
+        of the F test, which finds a column that shares its importance with many others.
     ranking_ : ndarray
         All columns, best first. Of equal scores, the smaller p-value comes first.
 
@@ -195,8 +197,9 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
             )
         drops, errors, rise, rise_errors = np.hstack(found)
         freedom = len(judge.rows) - 1 if units is None else units.max()
-        p_values = above_zero(rise, rise_errors * np.sqrt(_SHARED_PAIRS), freedom)
-        return Scores.tested(np.nan_to_num(drops), p_values)._replace(errors=errors)
+        own = above_zero(rise, rise_errors * np.sqrt(_SHARED_PAIRS), freedom)
+        p_values = either(own, f_test(table, rows))
+        return Scores.tested(np.nan_to_num(drops), p_values, rise > 0)._replace(errors=errors)
 
     def _ranked(self, standing: np.ndarray) -> np.ndarray:
         return np.lexsort((self.p_values_, -standing))
