@@ -83,6 +83,7 @@ def _read(source: Any, options: Options) -> Contents:
     for start, kind in _UNREADABLE.items():
         require(not re.match(start, data), f"It is {kind}. Save its table as CSV or Parquet.")
     text, notes = as_utf8(data, options)
+    del data  # or a large file would be held twice while it is parsed
     if _ARFF.match(text) or ".arff" in source.suffixes:
         contents = read_arff(text, options)
     elif _JSON.match(text):
