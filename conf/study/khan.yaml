@@ -1,4 +1,10 @@
 # Khan and Quadri: Relief with a margin, for three learners.
+about: >-
+  Does a Relief filter help? Four margins are tried on three tables, for naive Bayes, kNN and a
+  random forest.
+citation: >-
+  Mehnaz Khan and S. M. K. Quadri, "Effects of Using Filter Based Feature Selection on the
+  Performance of Machine Learners Using Different Datasets", 2013.
 paper: khan
 set: [log_model=false, metric=accuracy]
 rules:

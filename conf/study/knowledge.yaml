@@ -1,4 +1,10 @@
 # The runs behind the recommender. `fslab knowledge build` turns them into a knowledge base.
+about: >-
+  Can the shape of a table tell which plan will do best on it? Many plans are run on each table, and
+  a recommender learns from the results.
+citation: >-
+  The design follows Samar Shilbayeh and Sunil Vadera, "Feature Selection in Meta Learning
+  Framework".
 set: [log_model=false, metric=accuracy, cost=inverse_frequency, cv.folds=5]
 grids:
   # Shilbayeh and Vadera's six set-ups and six learners. Cheap cells come first.

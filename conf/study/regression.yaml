@@ -1,4 +1,9 @@
 # Filters, embedded methods and a wrapper on the built-in tables with a numeric target.
+about: >-
+  What does selection gain with a numeric target? Four filters, the lasso and a wrapper are
+  compared, for ridge regression and kNN.
+citation: >-
+  The tables are from the UCI Machine Learning Repository.
 set: [log_model=false, task=regression, metric=r2]
 grids:
   - dataset:

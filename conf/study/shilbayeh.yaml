@@ -1,4 +1,9 @@
 # Shilbayeh and Vadera: a wrapper, gain ratio, CFS and fuzzy-rough selection.
+about: >-
+  Is one kind of selection best everywhere? A wrapper, gain ratio, CFS and fuzzy-rough selection are
+  compared across tables and learners.
+citation: >-
+  Samar Shilbayeh and Sunil Vadera, "Feature Selection in Meta Learning Framework".
 paper: shilbayeh
 set: [log_model=false, metric=accuracy]
 rules:

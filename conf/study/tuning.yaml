@@ -1,4 +1,9 @@
 # Tuned margins and searches beside the papers' fixed ones, all nested.
+about: >-
+  Does tuning beat fixed settings? Optuna tunes the margin of Relief, and the searches of CFS and a
+  wrapper, inside each fold.
+citation: >-
+  The fixed margins are those of Mehnaz Khan and S. M. K. Quadri, 2013.
 set: [log_model=false, metric=accuracy]
 grids:
   - dataset: [adult-sample, credit-a, vote, anneal, audiology, breast-cancer, breast-w, cmc, credit-g, dermatology,

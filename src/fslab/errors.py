@@ -6,6 +6,35 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
 
+#: Weka's names for fslab's learners, selectors and searches.
+_WEKA_NAMES = {
+    weka: ours
+    for ours, names in {
+        "c45": "j48 c4.5",
+        "ripper": "jrip",
+        "nb": "naivebayes",
+        "knn": "ibk ib1",
+        "mlp": "multilayerperceptron",
+        "rf": "randomforest",
+        "svm": "smo smoreg libsvm",
+        "linear": "linearregression",
+        "gbm": "logitboost additiveregression",
+        "ig": "infogain infogainattributeeval",
+        "gr": "gainratio gainratioattributeeval",
+        "su": "symmetricaluncert symmetricaluncertattributeeval",
+        "chi2": "chisquared chisquaredattributeeval",
+        "oner": "onerattributeeval",
+        "relieff": "relieffattributeeval",
+        "svm_rfe": "svmattributeeval",
+        "cfs": "cfssubseteval",
+        "consistency": "consistencysubseteval",
+        "wrapper": "wrappersubseteval classifiersubseteval",
+        "pca": "principalcomponents",
+        "forward": "greedystepwise",
+    }.items()
+    for weka in names.split()
+}
+
 
 class InputError(ValueError):
     """A file, table or setting that fslab cannot use. The message says why."""
@@ -45,7 +74,9 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     """The error for a name that is not among the known ones, suggesting the closest."""
     names = [str(each) for each in known]
     lowered = {each.lower(): each for each in names}
-    if closest := get_close_matches(str(name).lower(), lowered, n=1, cutoff=0.5):
+    if (ours := _WEKA_NAMES.get(str(name).lower())) in names:
+        hint = f"Did you mean {ours!r}? That is fslab's name for it."
+    elif closest := get_close_matches(str(name).lower(), lowered, n=1, cutoff=0.5):
         hint = f"Did you mean {lowered[closest[0]]!r}?"
     else:
         hint = f"Choose from {', '.join(names)}." if len(names) <= 30 else ""
@@ -65,6 +96,11 @@ def public(url: str) -> str:
 def redact(text: str) -> str:
     """The text with every URL in it made public."""
     return re.sub(r"\w+://[^\s'\"]+", lambda found: public(found[0]), text)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a column name cannot steer a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def explain(error: BaseException) -> str:

@@ -1,16 +1,19 @@
-"""Progress of long work: an estimate in the log, and on a terminal a bar."""
+"""Progress of long work: an estimate in the log, and on a terminal or in a notebook a bar."""
 
 import logging
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter
+from typing import Any, TypeVar
 
 from numba.core import event
 from tqdm import tqdm
 
-from fslab.kernels.threads import thread_count
+from fslab.kernels.threads import parallel_map, thread_count
+
+T = TypeVar("T")
 
 #: Work that ends sooner than this many seconds draws nothing.
 DELAY = 1.0
@@ -52,10 +55,46 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
                 message = f"{label}: about {tqdm.format_interval(left)} more, at this pace."
                 logging.getLogger("fslab").info(message)
 
-    hidden = not (sys.stderr and sys.stderr.isatty())
+    hidden = not (sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules))
     try:
         bar = _Bar(None, label, total, False, unit=f" {unit}", delay=DELAY, disable=hidden)
         with bar, event.install_listener("numba:compiler_lock", compiling):
             yield advance
     finally:
         _outermost.release()
+
+
+def tracked_map(
+    label: str,
+    function: Callable[[Any], T],
+    items: Sequence[Any],
+    unit: str,
+    *,
+    serial: bool = False,
+) -> list[T]:
+    """``parallel_map`` with its progress. If ``serial``, the threads go to the work within."""
+    with progress(label, len(items), unit) as advance:
+
+        def step(item: Any) -> T:
+            result = function(item)
+            advance(1)
+            return result
+
+        return [step(item) for item in items] if serial else parallel_map(step, items)
+
+
+class _CompilationNotice(event.Listener):
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not _CompilationNotice.said:
+            _CompilationNotice.said = True
+            logging.getLogger("fslab").warning("Compiling kernels. Later runs skip this wait.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+def announcing_compilation() -> Any:
+    """A context in which the first kernel that is not in the disk cache is announced."""
+    return event.install_listener("numba:compile", _CompilationNotice())

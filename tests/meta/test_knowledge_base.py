@@ -11,7 +11,7 @@ from fslab.meta.features import NAMES
 from fslab.meta.knowledge_base import MARKS, SHIPPED, KnowledgeBase
 from fslab.meta.paper import APPROACHES, LEARNERS
 from fslab.meta.plan import Plan
-from fslab.report.folder import Folder
+from fslab.pages.folder import Folder
 from tests.meta.planted import planted
 
 RELEASED = Path(__file__).with_name("format-1")

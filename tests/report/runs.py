@@ -9,7 +9,7 @@ import pandas as pd
 from fslab.evaluation.significance import Gain
 from fslab.experiment.config.job import Job
 from fslab.experiment.store.runs import StoredRun, as_frame
-from fslab.report.content import Paragraph, Section
+from fslab.pages.content import Paragraph, Section
 from fslab.report.experiment import chapter
 
 _ids = count()

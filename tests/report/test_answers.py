@@ -7,8 +7,9 @@ from scipy.stats import friedmanchisquare, wilcoxon
 
 from fslab.errors import InputError
 from fslab.experiment.studies.cells import Study
+from fslab.pages.content import HtmlTable
+from fslab.pages.drawing import Figure
 from fslab.report.build import ANSWERS, PAGE, PICTURE, read_chapters, report_files
-from fslab.report.content import Figure, HtmlTable
 from tests.report.runs import Artifacts, blocks, prose, report, run
 
 

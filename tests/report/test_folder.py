@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from fslab.errors import InputError
+from fslab.pages.drawing import MARK, png
+from fslab.pages.folder import Folder
 from fslab.report.build import MARKS, report_files
-from fslab.report.drawing import MARK, png
-from fslab.report.folder import Folder
 from tests.report.runs import report, run
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fslab.pages.drawing import Figure
 from fslab.report.build import PAGE, report_files
-from fslab.report.content import Figure
 from tests.commands import Project
 from tests.report.runs import blocks, report, run
 

@@ -16,10 +16,12 @@ from fslab.errors import explain
 from fslab.experiment.environment import environment
 
 COMMANDS = {
+    "select": "say which columns to keep, what is lost without the rest, and why",
+    "show": "print a run: its features, model and confusion matrix",
     "run": "run one job, or with -m a sweep of them",
     "study": "run a grid from conf/study/, in parallel and resumably",
     "init": "make a DVC project here, around a table of your own",
-    "report": "turn tracked runs into an HTML page and CSV tables",
+    "report": "turn tracked runs into an HTML page, tables and figures",
     "recommend": "rank selector, search and learner plans for a table",
     "knowledge": "build the recommender's knowledge base, or add your runs to it",
     "predict": "predict a file's rows with a run's model",
@@ -38,10 +40,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="fslab",
         usage="fslab COMMAND [ARGS]",
-        description="Which features, chosen how, for which learner, and is the gain real?",
+        description="Which columns do you need, what do you lose without the rest, and why?",
         epilog="commands:\n"
         + "\n".join(f"  {name:<10} {text}" for name, text in COMMANDS.items())
-        + "\n\nexample:\n  fslab run -m selector=cfs,ig learner=nb,rf",
+        + "\n\nexamples:\n  fslab select churn.csv --target left"
+        + "\n  fslab run -m selector=cfs,ig learner=nb,rf",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"fslab {__version__}")

@@ -6,8 +6,8 @@ import shlex
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from fslab.cli.console import print_table, printable
-from fslab.errors import redact
+from fslab.cli.console import print_table
+from fslab.errors import printable, redact
 from fslab.experiment.config.job import Job
 from fslab.experiment.config.overrides import last_of_each
 from fslab.meta.advice import Advice

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from fslab.errors import printable
+
 
 class _Messages(logging.Handler):
     """Says each thing once, although every fold may have it to say."""
@@ -27,13 +29,12 @@ def start_logging() -> None:
     log.setLevel(logging.INFO)
 
 
-def printable(text: str) -> str:
-    """Spell out control characters, so that a column name cannot steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+def table_text(rows: Iterable[Sequence[object]], headers: Sequence[object]) -> str:
+    from tabulate import tabulate
+
+    head, *cells = ([printable(str(cell)) for cell in row] for row in (headers, *rows))
+    return tabulate(cells, head, disable_numparse=True)
 
 
 def print_table(rows: Iterable[Sequence[object]], headers: Sequence[str]) -> None:
-    from tabulate import tabulate
-
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    print(tabulate(cells, headers, disable_numparse=True))
+    print(table_text(rows, headers))

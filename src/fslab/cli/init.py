@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fslab.cli import parser_for
-from fslab.cli.console import printable
-from fslab.errors import require
+from fslab.errors import printable, require
 from fslab.experiment.config.compose import compose
 from fslab.experiment.config.job import GROUPS
 from fslab.experiment.config.overrides import key_of, quoted, section_of

@@ -37,7 +37,7 @@ def _build(args: argparse.Namespace) -> None:
     from fslab.meta.assessment import MARKS, Assessment
     from fslab.meta.harvest import STUDY, harvest, missing_cells
     from fslab.meta.knowledge_base import SHIPPED
-    from fslab.report.folder import Folder
+    from fslab.pages.folder import Folder
 
     require(args.output.resolve() != SHIPPED.resolve(), "Only --ship writes into the package.")
     reports = Folder(args.reports, MARKS, force=args.force)
@@ -82,7 +82,7 @@ def _add(args: argparse.Namespace) -> None:
 
 def _write(base: "KnowledgeBase", folder: Path, force: bool) -> None:
     from fslab.meta.knowledge_base import MARKS
-    from fslab.report.folder import Folder
+    from fslab.pages.folder import Folder
 
     Folder(folder, MARKS, force=force).write(base.files())
     print(f"Wrote {folder}: {len(base.plans)} plans on {len(base.tables)} tables")

@@ -25,8 +25,7 @@ def main(argv: Sequence[str]) -> None:
         group = _GROUPS[title]
         print(f"{title} ({'fslab study NAME' if group == 'study' else f'{group}=NAME'})")
         for name, path in sources.files(group).items():
-            first = path.read_text(encoding="utf-8").partition("\n")[0]
-            print(f"  {name:<16}{first[1:] if first.startswith('#') else ''}".rstrip())
+            print(f"  {name:<16} {sources.description(path)}".rstrip())
         if group == "dataset":
             names = "built in: " + ", ".join(builtin_names())
             print(

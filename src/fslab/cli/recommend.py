@@ -2,22 +2,24 @@
 
 import argparse
 import logging
-import re
 from collections.abc import Sequence
 from math import inf
 
 from fslab.cli import parser_for
 from fslab.errors import require, require_count
 from fslab.experiment.config.compose import Composer
-from fslab.experiment.config.overrides import for_hydra, key_of, last_of_each, quoted, section_of
-from fslab.paths import builtin_names
+from fslab.experiment.config.overrides import (
+    for_hydra,
+    key_of,
+    last_of_each,
+    section_of,
+    table_overrides,
+)
 
 log = logging.getLogger("fslab")
 
 #: What a plan or an option decides, and an override therefore may not.
 _NOT_THE_USERS = ("selector", "search", "learner", "tuning", "protocol", "metric", "least_cost")
-#: Text that Hydra reads as text without quotes.
-_PLAIN = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z_/][\w./-]*", re.ASCII | re.IGNORECASE)
 
 
 def main(argv: Sequence[str]) -> None:
@@ -91,16 +93,7 @@ def _overrides(args: argparse.Namespace) -> list[str]:
             section_of(each) not in _NOT_THE_USERS and key_of(each) != "dataset",
             f"recommend chooses {key_of(each)} itself. Steer it with --learner and --aim.",
         )
-    if args.file in builtin_names():
-        words = [f"dataset={args.file}"]
-    else:
-        words = ["dataset=file", f"dataset.path={_text(args.file)}"]
-    if args.target is not None:
-        words.append(f"dataset.target={_text(args.target)}")
+    words = table_overrides(args.file, args.target)
     if args.aim == "cost":
         words += ["metric=cost", "cost=inverse_frequency"]
     return last_of_each([*words, *for_hydra(args.overrides)])
-
-
-def _text(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) else quoted(text)

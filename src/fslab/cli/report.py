@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fslab.cli import parser_for
-from fslab.cli.console import printable
-from fslab.errors import require_count
+from fslab.errors import printable, require_count
 
 
 def main(argv: Sequence[str]) -> None:
@@ -17,18 +16,22 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument(
         "--detail", type=int, default=12, metavar="N", help="datasets to show in full; default: 12"
     )
+    parser.add_argument("--control", metavar="METHOD", help="test it against each other method")
+    parser.add_argument(
+        "--figures", choices=("svg", "pdf", "png"), default="svg", help="their files; default: svg"
+    )
     parser.add_argument("--force", action="store_true", help="replace files that are in the way")
     args = parser.parse_intermixed_args(argv)
     require_count("--detail", args.detail, 0)
 
     from fslab.experiment.store.recovery import open_store
+    from fslab.pages.folder import Folder
     from fslab.report.build import MARKS, PAGE, read_chapters, report_files
-    from fslab.report.folder import Folder
 
     folder = Folder(args.output.expanduser(), MARKS, force=args.force)
     folder.check()
-    chapters = read_chapters(open_store(), args.experiments, args.detail)
-    folder.write(report_files(chapters))
+    chapters = read_chapters(open_store(), args.experiments, args.detail, args.control)
+    folder.write(report_files(chapters, args.figures))
     for each in chapters:
         print(printable(f"{each.section.title}: {each.answer['answer']}"), end="\n\n")
-    print(f"Wrote {folder.root / PAGE}, and its tables to {folder.root / 'tables'}")
+    print(f"Wrote {folder.root / PAGE}, with its tables and figures as files beside it.")

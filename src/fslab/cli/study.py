@@ -30,7 +30,7 @@ def main(argv: Sequence[str]) -> int:
 
     from fslab.experiment.store.runs import as_frame
     from fslab.experiment.studies.study import run_study
-    from fslab.report.folder import Folder
+    from fslab.pages.folder import Folder
     from fslab.report.study_files import study_files, study_marks
 
     folder = Folder(args.output, study_marks(study), force=args.force)

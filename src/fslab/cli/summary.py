@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from fslab.cli.console import print_table, printable
-from fslab.errors import redact
+from fslab.cli.console import print_table
+from fslab.errors import printable, redact
 from fslab.evaluation.winner import optimism
 from fslab.experiment.config.job import GROUPS, Job
 from fslab.experiment.config.overrides import section_of
@@ -59,6 +59,7 @@ def print_summary(computed: list[Outcome], others: Counter[str]) -> None:
     if others:
         lines.append(", ".join(f"{n} {state}" for state, n in others.items()) + " (see above).")
     where = Location.current()
+    lines.append("See one run in full: fslab show RUN_ID")
     lines.append("Compare the runs: " + (redact(where.uri) if where.is_server else "fslab ui"))
     print(printable("\n".join(lines)))
 
@@ -136,7 +137,7 @@ def _winners(runs: list[_Run]) -> Iterator[str]:
         return run.record.lineage.md5, run.metric.name, shared
 
     def rank(run: _Run) -> tuple[Any, ...]:
-        merit, kept = run.metric.value(run.value), run.record.metrics["n_selected_mean"]
+        merit, kept = run.metric.value(run.value), run.record.metrics["n_selected"]
         return -round(merit, 9), kept, run.job.method, run.job.learner
 
     nested = [
@@ -146,6 +147,7 @@ def _winners(runs: list[_Run]) -> Iterator[str]:
         selecting = [run for run in alike if "verdict" in run.tags]
         if len(rivals := sorted(selecting or alike, key=rank)) > 1:
             yield _winner(rivals, "selections" if selecting else "learners")
+            yield from (f"  {line}" for line in _kept(rivals[0]))
 
 
 def _winner(rivals: list[_Run], kind: str) -> str:

@@ -62,6 +62,11 @@ class DenseEncoding(NamedTuple):
             center[numeric], spread[numeric] = fill[numeric], np.where(deviation > 0, deviation, 1)
         return cls(source, level, fill if impute else fill * np.nan, center, spread)
 
+    @classmethod
+    def centring(cls, table: Table, rows: np.ndarray, columns: np.ndarray) -> "DenseEncoding":
+        """For a linear model: no gaps, every column centred, and numbers standardised."""
+        return cls.fit(table, rows, columns, impute=True, scale=True, center_indicators=True)
+
     def take(self, chosen: np.ndarray) -> "DenseEncoding":
         """The encoding of some of the matrix's columns."""
         return DenseEncoding(*(field[chosen] for field in self))

@@ -144,6 +144,13 @@ class Table:
             vars(table)["order"] = self.order[columns]
         return table
 
+    def take(self, rows: np.ndarray) -> "Table":
+        """A table of some of the rows, for work that should not pay for the rest."""
+        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        target = Target(self.y[rows], self.target.classes)
+        values = self.values.take(rows, axis=1)
+        return Table(values, self.schema, target, self.weights[rows], groups, times)
+
     def binned(self, rows: np.ndarray) -> "Table":
         """The table as a classification, with a numeric target cut at the rows' quantiles."""
         if (target := self.target.binned(rows, self.weights[rows])) is self.target:

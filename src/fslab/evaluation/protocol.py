@@ -9,13 +9,13 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from fslab.data.folds import Fold, partitions
+from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count, unknown
-from fslab.kernels.threads import parallel_map
 from fslab.learners.base import Prediction
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Scorer
-from fslab.progress import progress
+from fslab.progress import tracked_map
 from fslab.selection.base import Reducer
 
 T = TypeVar("T")
@@ -24,6 +24,10 @@ PROTOCOLS = ("nested", "paper")
 
 #: Above this many cells, folds take turns and use the threads within, which saves memory.
 _LARGE_TABLE = 10_000_000
+#: "auto" is ten folds up to this many cells, and five above.
+_TEN_FOLD_CELLS = 200_000
+#: It cross-validates on a sample of this many rows, or on enough for this many of each class.
+_SAMPLED_ROWS, _ROWS_OF_EACH_CLASS = 150_000, 3_000
 
 
 class Splits(NamedTuple):
@@ -33,12 +37,18 @@ class Splits(NamedTuple):
     rows: np.ndarray
 
     @classmethod
-    def cross_validation(cls, table: Table, n_folds: int, n_repeats: int, seed: int) -> "Splits":
+    def cross_validation(cls, table: Table, n_folds: Any, n_repeats: int, seed: int) -> "Splits":
         """Repeat r has the folds of Weka's seed ``seed + r``. Ordered rows have no repeats."""
+        rows = table.rows
+        if n_folds == "auto":
+            n_folds = 10 if table.values.size <= _TEN_FOLD_CELLS else 5
+            sizes = np.bincount(strata := table.target.strata(rows))
+            size = max(_SAMPLED_ROWS, _ROWS_OF_EACH_CLASS * len(rows) // sizes[sizes > 0].min())
+            rows = sample_rows(strata, rows, size, seed, "to estimate the scores")
         require_count("cv.folds", n_folds, 2)
         require_count("cv.repeats", n_repeats)
         seeds = range(seed, seed + (n_repeats if table.times is None else 1))
-        repeats = (next(partitions(table, table.rows, n_folds, each)) for each in seeds)
+        repeats = (next(partitions(table, rows, n_folds, each)) for each in seeds)
         return cls([fold for folds in repeats for fold in folds], table.rows)
 
     @classmethod
@@ -94,8 +104,10 @@ def predict(
 ) -> Predictions:
     """Fit and test the learner in each fold, on all columns if there are no selections.
 
-    A fold that kept every column takes its prediction from the baseline.
+    ``learner`` may be a list, with one for each fold. A fold that kept every column takes its
+    prediction from the baseline.
     """
+    learners = learner if isinstance(learner, list) else [learner] * len(splits.folds)
 
     def test(i: int) -> Prediction:
         view, columns = (
@@ -104,7 +116,7 @@ def predict(
         if baseline and view is table and np.array_equal(columns, table.columns):
             return baseline.per_fold[i]
         train, test = splits.folds[i]
-        return as_learner(learner).fit_table(view, train, columns).predict_table(view, test)
+        return as_learner(learners[i]).fit_table(view, train, columns).predict_table(view, test)
 
     began = perf_counter()
     per_fold = _each("Testing" if selections else "Baseline", test, range(len(splits.folds)), table)
@@ -130,11 +142,4 @@ def _each(label: str, function: Callable[[Any], T], items: Sequence[Any], table:
     if len(items) == 1:
         return [function(items[0])]
     large = table.values.size > _LARGE_TABLE
-    with progress(label, len(items), "folds") as advance:
-
-        def step(item: Any) -> T:
-            result = function(item)
-            advance(1)
-            return result
-
-        return [step(item) for item in items] if large else parallel_map(step, items)
+    return tracked_map(label, function, items, "folds", serial=large)

@@ -18,6 +18,7 @@ from fslab.learners.naive_bayes.estimator import NaiveBayes
 from fslab.learners.naive_bayes.fitting import Likelihoods
 from fslab.learners.oner import OneR, OneRule
 from fslab.learners.outside import EncodedModel
+from fslab.learners.ridge.classifier import LogOdds, RidgeClassifier
 from fslab.learners.ridge.estimator import LinearModel, Ridge
 from fslab.learners.ripper.estimator import RIPPER
 from fslab.learners.ripper.rule_list import RuleList
@@ -46,6 +47,7 @@ __all__ = [
     "RandomForest",
     "RandomForestRegressor",
     "Ridge",
+    "RidgeClassifier",
     "ZeroR",
     "ZeroRRegressor",
     "logistic_regression",
@@ -62,6 +64,7 @@ publish(
     Forest,
     Likelihoods,
     LinearModel,
+    LogOdds,
     Memory,
     Neighbourhood,
     Network,

@@ -46,7 +46,7 @@ class BaseLearner(TableEstimator, ABC):
         """Predict rows of a table that has the layout of the fitted one."""
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
         """What messages call the learner."""
         return type(self).__name__
 
@@ -59,7 +59,7 @@ class BaseLearner(TableEstimator, ABC):
         """Raise ``TaskError`` unless the learner predicts this kind of target."""
         if task != self.task:
             raise TaskError(
-                f"{self._name} is for {self.task}, but the task is {task}. The nearest learner "
+                f"{self.name} is for {self.task}, but the task is {task}. The nearest learner "
                 f"for that is {self.nearest}."
             )
 
@@ -86,7 +86,7 @@ class BaseLearner(TableEstimator, ABC):
         """Each column's share of the importance, for the learners that measure it."""
         found = np.zeros(self.n_features_in_) if self.model_ is None else self._importances()
         if found is None:
-            raise AttributeError(f"{self._name} has no importances of its own.")
+            raise AttributeError(f"{self.name} has no importances of its own.")
         return found / (found.sum() or 1)
 
     def fit_table(self, table: Table, rows: np.ndarray, columns: np.ndarray, **shared: Any) -> Self:

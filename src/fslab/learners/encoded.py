@@ -52,14 +52,14 @@ class _Adapter(HoldsBooster, BaseLearner):
         """What the estimator is to learn. Its unfitted ``parts`` may be adjusted to that."""
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
         last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
         return type(last).__name__
 
     def _check_params(self) -> None:
         kind = "regressor" if self.task == REGRESSION else "classifier"
         if get_tags(self.estimator).estimator_type != kind:
-            raise InputError(f"{self._name} is not a {kind}.")
+            raise InputError(f"{self.name} is not a {kind}.")
         require_count("max_rows", self.max_rows, optional=True)
 
     @property
@@ -76,7 +76,7 @@ class _Adapter(HoldsBooster, BaseLearner):
             apply_defaults(booster)
         strata = table.target.strata(rows)
         size = max(self.max_rows or len(rows), strata[rows].max() + 1)
-        rows = sample_rows(strata, rows, size, 1, f"for {self._name}")
+        rows = sample_rows(strata, rows, size, 1, f"for {self.name}")
         model, weights = self._unfitted(estimator, table, rows, columns), table.weights[rows]
         weighted = (weights != 1).any() and has_fit_parameter(estimator, "sample_weight")
         y = self._targets(parts, table, rows)

@@ -34,6 +34,13 @@ class Prediction(NamedTuple):
         if self.proba.size:
             self.proba[where] = part.proba
 
+    def squared_errors(self, y: np.ndarray) -> np.ndarray:
+        """For each model of a batch and each row; with classes, the Brier score."""
+        values, proba = self
+        if not proba.size:
+            return np.square(values - y)
+        return 1 - 2 * proba[:, np.arange(len(y)), y] + np.einsum("mrc,mrc->mr", proba, proba)
+
 
 #: Fills a blank prediction of shape (subsets, test rows) for a batch of non-empty subsets.
 SubsetPredictor = Callable[[Subsets, Prediction], None]

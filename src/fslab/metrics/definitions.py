@@ -70,6 +70,11 @@ class Metric:
         """Whether its size depends on the target's scale."""
         return self.is_error and self.task == REGRESSION
 
+    @property
+    def title(self) -> str:
+        """The name in a sentence."""
+        return _TITLES.get(self.name, self.name.replace("_", " "))
+
     def value(self, score: Any) -> Any:
         """A score, of which more is always better, as users read it; and the other way round."""
         return score if self.greater_is_better else 0.0 - score
@@ -86,7 +91,17 @@ class Metric:
             return f"{value:{sign}z.3f}"
         return f"{value:{sign}z,.0f}" if abs(value) >= 1000 else f"{value:{sign}z.4g}"
 
+    def text(self, value: float) -> str:
+        """A value in a sentence."""
+        return self.format(value) + "%" * self.percent
 
+    def points(self, difference: float) -> str:
+        """A difference in a sentence."""
+        return self.format(difference) + " points" * self.percent
+
+
+_TITLES = {"roc_auc": "AUC", "r2": "R²", "f1": "F1", "f1_macro": "macro F1"}
+_TITLES |= {name: name.upper() for name in ("mse", "rmse", "mae")}
 _RANKING: dict[str, Any] = {"needs_proba": True, "by_fold": True, "uses_positive": True}
 _OWN = {
     metric.name: metric

@@ -41,6 +41,7 @@ class Scorer:
         *,
         positive: Any = None,
         cost: Cost | None = None,
+        prefer_auc: bool = False,
     ) -> "Scorer":
         """Settle the metric and the positive class, from some rows of a table or from all.
 
@@ -53,6 +54,8 @@ class Scorer:
             Of two classes, the default is the label 1 or True, and otherwise the rarer class.
             Among more, the named one is scored against the rest.
         cost : dict or "inverse_frequency", optional
+        prefer_auc : bool
+            Whether "auto" is AUC for any classes.
         """
         if (classes := table.target.classes) is None:
             require(positive is None, "positive names a class, but the target is numeric.")
@@ -60,7 +63,8 @@ class Scorer:
             automatic, code = "r2", None
         else:
             sizes = table.class_weights(table.rows if rows is None else rows)
-            automatic = "roc_auc" if sizes.max() > IMBALANCED * sizes.sum() else "accuracy"
+            imbalanced = sizes.max() > IMBALANCED * sizes.sum()
+            automatic = "roc_auc" if prefer_auc or imbalanced else "accuracy"
             code = _positive(classes, sizes) if positive is None else class_code(positive, classes)
             if cost is not None:
                 cost_matrix(cost, classes, sizes)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fslab.data.io.summary import count
 from fslab.evaluation.significance import ALPHA, AS_GOOD, BETTER, UNDECIDED, WORSE
-from fslab.report.results import ALL_FEATURES, Results
+from fslab.report.results import ALL_FEATURES, Results, share_text
 from fslab.report.standings import Standings
 
 
@@ -56,9 +56,9 @@ def _where(table: Standings) -> str:
 def _winner(results: Results, table: Standings, best: pd.Series) -> str:
     scale, plan = results.scale, f"{best['method']} with {best['learner']}"
     if len(table.datasets) > 1:
-        kept = f"{best['share_kept']:.0f}% of the features"
+        kept = f"{share_text(best['share_kept'])} of the features"
     else:
-        kept = f"{round(best['kept'], 1):g} of {count(int(best['n_features']), 'feature')}"
+        kept = f"{best['kept']:,.0f} of {count(int(best['n_features']), 'feature')}"
     lead = f"the best selection is {plan}:" if len(table.plans) > 1 else f"{plan} has"
     return (
         f"{_where(table)}, {lead} {scale.name} {scale.score(best['score'])}, keeping {kept}. "

@@ -8,11 +8,26 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from fslab.report.content import Figure
-from fslab.report.drawing import BLUE, FAINT, GREY, INK, PALETTE, PANEL, figure, label, legend
+from fslab.pages.drawing import (
+    BLUE,
+    FAINT,
+    GREY,
+    INK,
+    PALETTE,
+    PANEL,
+    Figure,
+    label,
+    legend,
+    size_axis,
+)
 from fslab.report.results import ALL_FEATURES, OPTIMISTIC, PLAN, Scale
 
 _MARKERS = "os^DvP*X<>"
+_OTHERS = "#b9c0c8"
+#: The part of a method's label that sets its size.
+_SIZE = r" (k|max_features|margin)=\S+"
+#: Sizes that differ by more than this factor get a logarithmic axis.
+_LOG_RANGE = 8
 _MARGIN_FIGURES = 3
 _TIMED_METHODS = 14
 #: Inches that each line of a legend adds to a figure.
@@ -23,39 +38,58 @@ CurveReader = Callable[[str], pd.DataFrame | None]
 
 
 def kept_chart(rows: pd.DataFrame, scale: Scale) -> list[Figure]:
-    """A point for each plan. Over several datasets it is their mean."""
+    """A point for each plan, and a line through the sizes of one method with one learner.
+
+    On one dataset each has its interval. Over several, a point is their mean.
+    """
     several = rows["dataset"].nunique() > 1
     across = "share_kept" if several else "kept"
-    plans = rows.groupby([*PLAN, "optimistic"], as_index=False)[[across, "score", "merit"]].mean()
-    plans["family"] = plans["method"].str.removesuffix(OPTIMISTIC)
-    order = plans.sort_values(["optimistic", "merit"], ascending=[True, False], kind="stable")
-    methods = [name for name in order["family"].unique() if name != ALL_FEATURES]
+    rows = rows.assign(low=rows["baseline"] + scale.sign * rows["low"])
+    rows = rows.assign(high=rows["baseline"] + scale.sign * rows["high"])
+    figures = [across, "score", "merit", "low", "high"]
+    plans = rows.groupby([*PLAN, "optimistic"], as_index=False)[figures].mean()
+    plans["family"] = (
+        plans["method"].str.removesuffix(OPTIMISTIC).str.replace(_SIZE, "", regex=True)
+    )
+    plans = plans.sort_values(["optimistic", "merit"], ascending=[True, False], kind="stable")
+    methods = [name for name in plans["family"].unique() if name != ALL_FEATURES]
     if not methods:
         return []
     colours = dict(zip(methods, PALETTE, strict=False)) | {ALL_FEATURES: INK}
     markers = dict(zip(sorted(set(plans["learner"])), cycle(_MARKERS)))
     entries = [(_key(color=colour, lw=5), name) for name, colour in colours.items()]
-    entries += [(_key(color="#b9c0c8", lw=5), "other methods")] * (len(methods) > len(PALETTE))
+    entries += [(_key(color=_OTHERS, lw=5), "other methods")] * (len(methods) > len(PALETTE))
     entries += [(_key(marker=m, ls="", color=GREY), name) for name, m in markers.items()][:10]
     if plans["optimistic"].any():
         entries.append((_key(marker="o", ls="", color=GREY, mfc="none"), "hollow: optimistic"))
 
     def draw(axes: Axes) -> None:
-        for learner, own in order[::-1].groupby("learner"):
-            edges = own["family"].map(colours).fillna("#b9c0c8")
-            faces = edges.mask(own["optimistic"], "white")
-            style = {"facecolors": faces.tolist(), "edgecolors": edges.tolist(), "alpha": 0.85}
-            axes.scatter(
-                own[across], own["score"], 38, marker=markers[learner], clip_on=False, **style
+        lines = plans[::-1].groupby(["family", "learner", "optimistic"], sort=False)
+        for (family, learner, optimistic), own in lines:
+            own, colour = own.sort_values(across), colours.get(family, _OTHERS)
+            face, line = "white" if optimistic else colour, f"{markers[learner]}-"
+            axes.plot(
+                own[across], own["score"], line, c=colour, mfc=face, alpha=0.85, clip_on=False
             )
-        axes.set_xlabel("features kept" + " (%)" * several)
+            if not several and len(own) > 1:
+                axes.fill_between(
+                    own[across], own["low"], own["high"], color=colour, alpha=0.12, lw=0
+                )
+            elif not several:
+                axes.vlines(own[across], own["low"], own["high"], color=colour, alpha=0.4)
+        title, sizes = "features kept" + " (%)" * several, plans[across]
+        if sizes.min() >= 1 and sizes.max() > _LOG_RANGE * sizes.min():
+            size_axis(axes, sizes.max(), title)
+        else:
+            axes.set(xlabel=title, xlim=(0, 1.05 * max(sizes.max(), 1)))
+            axes.locator_params("x", integer=True)
         axes.set_ylabel("mean " * several + scale.title)
-        axes.set_xlim(0, 1.05 * max(plans[across].max(), 1))
         legend(axes, entries)
 
     corner = "Down" if scale.sign < 0 else "Up"
     caption = f"Score against features kept. {corner} and to the left is better."
-    return [figure(draw, caption, _size(entries))]
+    caption += " Bars and bands are 95% intervals of the gain over all features." * (not several)
+    return [Figure(draw, caption, _size(entries))]
 
 
 def margin_charts(
@@ -121,7 +155,7 @@ def _margin_chart(
         )
     if n_hidden:
         caption += f" {n_hidden} more learners are not drawn."
-    return figure(draw, caption, _size(entries))
+    return Figure(draw, caption, _size(entries))
 
 
 def time_chart(rows: pd.DataFrame) -> list[Figure]:
@@ -147,7 +181,7 @@ def time_chart(rows: pd.DataFrame) -> list[Figure]:
     caption = "Median time of a run, all folds together. A first run may include compilation."
     if len(totals) < len(seconds):
         caption += f" These are the slowest {len(totals)} of {len(seconds)} methods."
-    return [figure(draw, caption, (PANEL[0], 1.2 + 0.3 * len(totals)))]
+    return [Figure(draw, caption, (PANEL[0], 1.2 + 0.3 * len(totals)))]
 
 
 def _key(**style: Any) -> Line2D:

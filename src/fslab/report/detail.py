@@ -1,39 +1,37 @@
-"""One dataset's part of the report. Only this reads artifacts."""
+"""One dataset's part of the report."""
 
 from collections import Counter
 from math import ceil
 
 import pandas as pd
-from mlflow.exceptions import MlflowException
 
+from fslab.experiment.store.artifacts import optional
 from fslab.experiment.store.store import Store
+from fslab.pages.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.charts import kept_chart, margin_charts
-from fslab.report.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.results import ALL_FEATURES, Scale, best_first
 from fslab.report.tables import grid_table, runs_table
+from fslab.report.trade import model_blocks, readable_blocks
 
-_COUNTED_METHODS, _COUNTED_FEATURES, _NOTES = 6, 25, 8
+_COUNTED_METHODS, _NOTES = 6, 8
 #: The page's style has this many shades for a share of folds.
 _SHADES = 4
 
 
-def dataset_blocks(rows: pd.DataFrame, scale: Scale, store: Store) -> list[Block]:
+def dataset_blocks(rows: pd.DataFrame, scale: Scale, store: Store, file: str = "") -> list[Block]:
     def read_curve(run_id: str) -> pd.DataFrame | None:
-        try:
-            return store.read_csv(run_id, "margin_curve.csv")
-        except (MlflowException, OSError):
-            return None
+        return optional(store.read_csv, run_id, "margin_curve.csv")
 
-    blocks: list[Block] = [grid_table(rows, scale, rows)]
+    blocks: list[Block] = [grid_table(rows, scale, rows, file)]
     if (rows["method"] != ALL_FEATURES).any():
         blocks.append(Section("Each run", [runs_table(rows, scale)], collapsed=True))
-    return [
-        *blocks,
-        *kept_chart(rows, scale),
-        *margin_charts(rows, scale, read_curve),
-        *_notes(rows),
-        *_frequencies(rows, store),
-    ]
+    blocks += [*kept_chart(rows, scale), *margin_charts(rows, scale, read_curve), *_notes(rows)]
+    nested = best_first(rows[~rows["optimistic"] & rows["run"].notna()])
+    if len(nested):
+        nested = nested.sort_values("method", key=lambda m: m == ALL_FEATURES, kind="stable")
+        blocks += model_blocks(nested.iloc[0], store)
+        blocks += readable_blocks(nested.drop_duplicates("learner"), store)
+    return [*blocks, *_frequencies(rows, store)]
 
 
 def _frequencies(rows: pd.DataFrame, store: Store) -> list[Block]:
@@ -42,26 +40,24 @@ def _frequencies(rows: pd.DataFrame, store: Store) -> list[Block]:
     runs = best_first(rows[chooses]).drop_duplicates("method")
     shares, blocks = {}, list[Block]()
     for run in runs[:_COUNTED_METHODS].itertuples():
-        try:
-            folds = store.read_json(run.run_id, "selection.json")["folds"]
-        except (MlflowException, OSError):
+        if not (selection := optional(store.read_json, run.run_id, "selection.json")):
             blocks.append(Paragraph(f"The selections of {run.method} cannot be read.", "note"))
             continue
+        folds, name = selection["folds"], f"{run.method} / {run.learner}"
         chosen = Counter(name for names in folds for name in names)
-        shares[f"{run.method} / {run.learner}"] = pd.Series(chosen, dtype=float) / len(folds)
+        shares[name] = pd.Series(chosen, dtype=float) / len(folds)
     table = pd.DataFrame(shares).fillna(0).sort_index()
     if table.empty:
         return blocks
     order = table.mean(axis=1).sort_values(ascending=False, kind="stable").index
-    shown = table.loc[order[:_COUNTED_FEATURES]]
+    shown = table.loc[order]
     caption = "The share of folds in which each feature was chosen"
     caption += f", for the best {len(shares)} methods." if len(runs) > len(shares) else "."
-    if len(shown) < len(table):
-        caption += f" These are the most chosen {len(shown)} of the {len(table)} ever chosen."
+    caption += " This shows how stable a choice is. It is not the list of features to keep."
     styles = shown.map(lambda share: f"shade{ceil(_SHADES * share)}").reset_index(drop=True)
     frame = shown.rename_axis("feature").reset_index()
-    counted = HtmlTable(frame, caption, dict.fromkeys(shares, ".0%"), styles)
-    return [Section("Features chosen", [counted, *blocks])]
+    counted = HtmlTable(frame, caption, dict.fromkeys(shares, ".0%"), styles, "folds")
+    return [Section("How often the folds chose each feature", [counted, *blocks], collapsed=True)]
 
 
 def _notes(rows: pd.DataFrame) -> list[Block]:

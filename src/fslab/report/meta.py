@@ -6,9 +6,11 @@ from fslab.errors import InputError
 from fslab.meta.assessment import Assessment
 from fslab.meta.harvest import harvest
 from fslab.meta.regret import MIN_ROWS, TARGETS
-from fslab.report.content import Block, HtmlTable, Paragraph, Preformatted, Section
+from fslab.pages.content import Block, HtmlTable, Paragraph, Preformatted, Section
 
 _TITLE = "Which plan for a new table?"
+#: With fewer tables, leaving one out says nothing of how a recommender would do.
+_ENOUGH_TABLES = 20
 _FORMATS = {
     f"{name}{end}": spec
     for name, spec in (("regret", ".2f"), ("saved", ".0%"))
@@ -18,6 +20,13 @@ _FORMATS = {
 
 def meta_section(runs: pd.DataFrame) -> Section:
     """The recommender's regret, and Shilbayeh and Vadera's trees, from the knowledge study."""
+    if (n_tables := runs["tag.table"].nunique()) < _ENOUGH_TABLES:
+        said = (
+            f"These runs are of {n_tables} tables, which shows that the stages work but is too few "
+            "to judge a recommender. The full profile has enough, and its result is shown here "
+            "once it has run."
+        )
+        return Section(_TITLE, [Paragraph(said)])
     try:
         assessment = Assessment.of(harvest(runs["run"]))
     except InputError as error:

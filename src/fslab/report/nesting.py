@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from fslab.data.io.summary import count
-from fslab.report.content import Block, HtmlTable, Paragraph, Section
-from fslab.report.drawing import BLUE, FAINT, GREY, INK, ORANGE, figure, label, png
+from fslab.pages.content import Block, HtmlTable, Paragraph, Section
+from fslab.pages.drawing import BLUE, FAINT, GREY, INK, ORANGE, Figure, label, legend
 
 _GAINS = ["reproduced_gain", "nested_gain"]
 _KINDS = ("Wrappers", "Subset filters", "Rankers", "Principal components")
@@ -40,17 +40,33 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
         )
     draw, size = partial(_draw, means), (8.8, 1.7 + 0.34 * (len(means) + means["paper"].nunique()))
     caption = "Each row is the mean over a paper's datasets, learners and selectors of one kind."
+    narrow = Figure(partial(_draw_narrow, means), caption, (4.2, 1.3 + 0.4 * len(means)))
+    picture = Figure(draw, caption, size, narrow)
     formats = {"reproduced gain (optimistic)": "+z.2f", "nested gain": "+z.2f"}
-    table = HtmlTable(means.rename(columns=dict(zip(_GAINS, formats, strict=True))), "", formats)
+    table = HtmlTable(
+        means.rename(columns=dict(zip(_GAINS, formats, strict=True))), "", formats, file="gains"
+    )
     numbers = Section("The picture as a table", [table], collapsed=True)
-    blocks: list[Block] = [Paragraph(said, "answer"), figure(draw, caption, size), numbers]
-    return Section("What survives nesting", blocks), png(draw, size)
+    blocks: list[Block] = [Paragraph(said, "answer"), picture, numbers]
+    return Section("What survives nesting", blocks), picture.saved("png")
 
 
 def _kind(selector: str, search: str) -> str:
     if selector in ("wrapper", "pca"):
         return "Wrappers" if selector == "wrapper" else "Principal components"
     return "Rankers" if search in ("ranker", "margin") else "Subset filters"
+
+
+def _draw_narrow(means: pd.DataFrame, axes: Axes) -> None:
+    places, (before, after) = range(len(means)), means[_GAINS].to_numpy().T
+    axes.hlines(places, before, after, color="#9aa4af")
+    papers = axes.scatter(before, places, 70, "white", edgecolors=ORANGE, lw=2, zorder=3)
+    nested = axes.scatter(after, places, 45, BLUE, zorder=4)
+    names = [f"{label(row.paper.title())}\n{row.kind.lower()}" for row in means.itertuples()]
+    axes.axvline(0, color=INK, lw=1)
+    axes.set_yticks(places, names)
+    axes.set(xlabel="mean gain in accuracy (points)", ylim=(len(means) - 0.5, -0.5))
+    legend(axes, [(papers, "reproduced (optimistic)"), (nested, "nested")])
 
 
 def _draw(means: pd.DataFrame, axes: Axes) -> None:

@@ -3,10 +3,9 @@
 import pandas as pd
 
 from fslab.data.io.summary import count
-from fslab.experiment.config import sources
 from fslab.experiment.studies.cells import Study
 from fslab.experiment.studies.papers import TOLERANCE, findings
-from fslab.report.content import Block, HtmlTable, Paragraph, Section
+from fslab.pages.content import Block, HtmlTable, Paragraph, Section
 from fslab.report.results import ALL_FEATURES
 
 #: A reproduced gain of fewer points than this is too small to take a share of.
@@ -17,7 +16,7 @@ _NAMED = 3
 _HEADINGS = {
     "reproduced": "reproduced (optimistic)",
     "reproduced_gain": "reproduced gain (optimistic)",
-    "kept": "features kept",
+    "kept": "features",
     "gaining": "results that gain",
     "nested_gain": "nested gain",
     "survives": "gain that survives",
@@ -31,16 +30,9 @@ _JOINED = {
 }
 _KEY = (
     "Accuracy is in percent, and gains are in points over the same learner on all features. "
-    "Features kept are published / reproduced / nested, and seconds reproduced / nested."
+    "Features are published / reproduced / the mean of the nested folds, and seconds are "
+    "reproduced / nested."
 )
-
-
-def paper_study(experiment: str, runs: pd.DataFrame) -> Study | None:
-    """The study of a paper, if that is what made these runs."""
-    if "tag.cell" not in runs or experiment not in sources.files("study"):
-        return None
-    study = Study(experiment)
-    return study if study.paper else None
 
 
 def as_published(study: Study, runs: pd.DataFrame) -> pd.DataFrame:

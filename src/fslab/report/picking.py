@@ -1,14 +1,12 @@
 """A winner's score and gain, corrected for its having been picked from many."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from mlflow.exceptions import MlflowException
 
 from fslab.evaluation.winner import optimism
-from fslab.experiment.running import predictions
+from fslab.experiment.store.artifacts import out_of_fold
 from fslab.experiment.store.store import Store
 from fslab.report.results import Results, best_first
 
@@ -20,23 +18,10 @@ def with_optimism(results: Results, store: Store, datasets: list[str]) -> Result
     """
     found = pd.Series(np.nan, results.rows.index)
     for name, rivals in best_first(results.contenders).groupby("dataset"):
-        with suppress(MlflowException, OSError):
-            if len(rivals) == 1 or name in datasets:
-                found[rivals.index[0]] = results.scale.factor * _optimism(rivals["run"], store)
+        if len(rivals) == 1:
+            found[rivals.index[0]] = 0.0
+        elif name in datasets:
+            candidates = [each for run in rivals["run"] if (each := out_of_fold(store, run))]
+            if len(candidates) == len(rivals):
+                found[rivals.index[0]] = results.scale.factor * optimism(candidates)
     return replace(results, rows=results.rows.assign(optimism=found))
-
-
-def _optimism(runs: pd.Series, store: Store) -> float:
-    if len(runs) == 1:
-        return 0.0
-    return optimism(
-        [
-            predictions.read_candidate(
-                store.read_text(run.run_id, predictions.FILE),
-                run.tags,
-                run.job.settings["cost"],
-                run.metrics[run.tags["metric"]],
-            )
-            for run in runs
-        ]
-    )

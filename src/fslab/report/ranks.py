@@ -9,9 +9,9 @@ from scipy.stats import friedmanchisquare
 
 from fslab.data.io.summary import count
 from fslab.evaluation.significance import ALPHA, holm
+from fslab.pages.content import Block, HtmlTable, Paragraph, Section
+from fslab.pages.drawing import BLUE, GREY, INK, ORANGE, Figure, label
 from fslab.report.answer import p_text
-from fslab.report.content import Block, Figure, HtmlTable, Paragraph, Section
-from fslab.report.drawing import BLUE, GREY, INK, ORANGE, figure, label
 from fslab.report.results import ALL_FEATURES
 from fslab.report.standings import Standings, signed_rank
 
@@ -93,4 +93,5 @@ def _diagram(ranks: pd.Series, pairs: pd.DataFrame) -> Figure:
         caption += (
             f" It shows {len(shown)} of the {len(ranks)} methods: the best, and the baseline."
         )
-    return figure(draw, caption, (8.6, 1.4 + 0.21 * len(shown)))
+    narrow = Figure(draw, caption, (5.6, 1.4 + 0.21 * len(shown)))
+    return Figure(draw, caption, (8.6, narrow.size[1]), narrow)

@@ -27,7 +27,7 @@ _MEASURES = {
     "low": "gain_low",
     "high": "gain_high",
     "p_value": "gain_p_value",
-    "kept": "n_selected_mean",
+    "kept": "n_selected",
     "n_features": "n_features",
     "stability": "stability",
     "select_seconds": "select_seconds",
@@ -55,7 +55,7 @@ class Scale(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.metric.name.replace("_", " ") if self.percent else self.metric.name
+        return self.metric.title
 
     @property
     def title(self) -> str:
@@ -72,12 +72,22 @@ class Scale(NamedTuple):
     def score(self, value: float) -> str:
         return f"{value:{self.spec}}" + "%" * self.percent
 
+    def points(self, difference: float) -> str:
+        return f"{difference:.2f} points" if self.percent else f"{difference:{self.spec}}"
+
     def gap(self, gain: float) -> str:
         """Such as ``1.25 points better than``."""
         if round(gain, 9) == 0:
             return "level with"
-        size = f"{abs(gain):.2f} points" if self.percent else f"{abs(gain):{self.spec}}"
-        return f"{size} {'better' if gain > 0 else 'worse'} than"
+        return f"{self.points(abs(gain))} {'better' if gain > 0 else 'worse'} than"
+
+    def allowed_loss(self, tolerance: float, score: float) -> float:
+        return self.factor * self.metric.allowed_loss(tolerance, score)
+
+
+def share_text(percent: float) -> str:
+    """A percentage with enough digits to tell it from none and from all."""
+    return f"{percent:.0f}%" if 1 <= percent <= 99 else f"{percent:.{1 if percent < 1 else 4}g}%"
 
 
 @dataclass(frozen=True)
@@ -101,6 +111,7 @@ class Results:
     rows: pd.DataFrame
     n_repeated: int
     n_undefined: int
+    tolerance: float
 
     @property
     def contenders(self) -> pd.DataFrame:
@@ -126,7 +137,8 @@ def _setting(run: StoredRun) -> str:
     settings, cv = run.job.settings, run.job.settings["cv"]
     words = [
         Scale(get_metric(run.tags["metric"])).name,
-        f"{cv['folds']} folds" + f" × {cv['repeats']}" * (cv["repeats"] != 1),
+        f"{cv['folds']} folds".replace("auto", "automatic")
+        + f" × {cv['repeats']}" * (cv["repeats"] != 1),
         f"seed {settings['seed']}",
     ]
     for name, default in {"cost": None, "positive": None, "tolerance": TOLERANCE}.items():
@@ -146,7 +158,9 @@ def _results(runs: pd.DataFrame, setting: str) -> Results:
     rows["share_kept"] = 100 * rows["kept"] / rows["n_features"]
     tested = ~rows["optimistic"] & (rows["method"] != ALL_FEATURES)
     rows["verdict"], rows["optimism"] = rows["verdict"].where(tested, ""), np.nan
-    return Results(setting, scale, rows, len(tidy) - len(latest), len(latest) - len(defined))
+    tolerance = runs["run"].iloc[0].job.settings.get("tolerance", TOLERANCE)
+    n_left_out = len(tidy) - len(latest), len(latest) - len(defined)
+    return Results(setting, scale, rows, *n_left_out, tolerance)
 
 
 def _tidy(runs: pd.DataFrame, scale: Scale) -> pd.DataFrame:
@@ -229,6 +243,7 @@ def _baselines(rows: pd.DataFrame) -> pd.DataFrame:
         select_seconds=np.where(rows["timed"], 0, np.nan),
         fit_seconds=rows["fit_seconds"].where(rows["timed"]),
         run_id=rows["run_id"].where(rows["timed"], ""),
+        run=rows["run"].where(rows["timed"]),
         **dict.fromkeys(["selector", "search", "protocol", "notes", "beats_trivial"], ""),
         **dict.fromkeys(["optimistic", "tuned", "tuned_margin"], False),
     )

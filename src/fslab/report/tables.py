@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fslab.evaluation.significance import AS_GOOD
-from fslab.report.content import HtmlTable
+from fslab.pages.content import HtmlTable
 from fslab.report.results import ALL_FEATURES, PLAN, Results, Scale, best_first
 from fslab.report.standings import Standings
 
@@ -19,7 +19,7 @@ _OF_A_RUN = ["score", "baseline", "trivial", "gain", "low", "high", "verdict", "
 _OF_A_PLAN = ["datasets", "score", "baseline", "gain", "record", "p_holm", "verdict", "share_kept"]
 
 
-def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> HtmlTable:
+def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame, file: str = "") -> HtmlTable:
     """Methods by learners, under the baseline. Cells take their colours from ``plans``."""
     scores = rows.pivot_table("score", "method", "learner")
     methods = rows.groupby("method").agg({"optimistic": "any", "gain": "mean"})
@@ -40,7 +40,7 @@ def grid_table(rows: pd.DataFrame, scale: Scale, plans: pd.DataFrame) -> HtmlTab
     )
     frame, styles = (each.rename_axis("selector").reset_index() for each in (scores, styles))
     formats = dict.fromkeys(scores.columns, scale.spec)
-    return HtmlTable(frame, caption, formats, styles.assign(selector=""))
+    return HtmlTable(frame, caption, formats, styles.assign(selector=""), file)
 
 
 def runs_table(rows: pd.DataFrame, scale: Scale) -> HtmlTable:
@@ -88,8 +88,8 @@ def every_result(groups: list[Results]) -> pd.DataFrame:
 def _table(frame: pd.DataFrame, scale: Scale, caption: str, file: str = "") -> HtmlTable:
     formats = dict.fromkeys(["score", "baseline", "trivial", "corrected"], scale.spec)
     formats |= dict.fromkeys(["gain", "low", "high", "corrected_gain"], scale.gain_spec)
-    formats |= {"p_holm": ".3f", "kept": ".1f", "stability": ".2f", "seconds": ".2f"}
-    formats |= {"share_kept": ".0f", "n_features": ".0f"}
+    formats |= {"p_holm": ".3f", "kept": ".0f", "stability": ".2f", "seconds": ".2f"}
+    formats |= {"share_kept": ".3g", "n_features": ".0f"}
     headings = _HEADINGS | {
         "score": scale.title,
         "baseline": f"{scale.name}, {ALL_FEATURES}",

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fslab.evaluation.significance import ALPHA, holm
+from fslab.pages.content import Block, HtmlTable
 from fslab.report.answer import p_text
-from fslab.report.content import Block, HtmlTable
 from fslab.report.results import Results, Scale
 from fslab.report.standings import record, signed_rank
 

@@ -2,6 +2,7 @@
 
 from fslab.data.stored import publish
 from fslab.selection.adapter import EncodedSelector, as_selector
+from fslab.selection.auto.selector import AutoSelector
 from fslab.selection.base import KeepAll
 from fslab.selection.boruta import Boruta
 from fslab.selection.elimination import RecursiveElimination
@@ -40,6 +41,7 @@ __all__ = [
     "PCA",
     "SVMRFE",
     "Annealing",
+    "AutoSelector",
     "Backward",
     "Beam",
     "BestFirst",

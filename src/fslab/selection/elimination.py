@@ -215,7 +215,7 @@ class _Elimination:
                 return own
             require(
                 self._importance == "auto",
-                f"{self._learner._name} has no importances of its own. Use importance=permutation.",
+                f"{self._learner.name} has no importances of its own. Use importance=permutation.",
             )
             self._importance = "permutation"
         table, found = self._table, np.zeros(len(self._table.columns))

@@ -23,12 +23,12 @@ from fslab.selection.parts import (
 
 
 def encode(
-    selector: Any, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any
+    selector: Any, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any, learner: Any = None
 ) -> tuple[Table, np.ndarray]:
     """The table to fit a selector on, and its rows of positive weight."""
     supervised = get_tags(selector).target_tags.required
     if supervised:
-        table = Table.encode(X, y, sample_weight, groups, times, task=_task(selector, y))
+        table = Table.encode(X, y, sample_weight, groups, times, task=_task(selector, learner, y))
     else:
         table = Table.encode(X, np.zeros(len(as_frame(X))), sample_weight, groups, times)
     rows = table.rows[table.weights > 0]
@@ -40,11 +40,12 @@ def encode(
     return replace(table, weights=_as_counts(selector, table.weights)), rows
 
 
-def _task(selector: Any, y: Any) -> str:
+def _task(selector: Any, learner: Any, y: Any) -> str:
     """The task that was asked for. Failing that, whole numbers are what a learner predicts."""
     if stated := [part.task for part in standard_parts(selector) if part.task != "auto"]:
         return stated[0]
-    implied = (task_of_learner(p) or getattr(p, "implied_task", None) for p in parts(selector))
+    users = learner, *parts(selector)
+    implied = (task_of_learner(each) or getattr(each, "implied_task", None) for each in users)
     wanted, inferred = next(filter(None, implied), None), infer_task(y)
     if wanted in (None, inferred):
         return inferred

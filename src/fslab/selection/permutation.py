@@ -56,12 +56,7 @@ class Shuffled(NamedTuple):
 
     def squared_error_rises(self, y: np.ndarray) -> np.ndarray:
         """For each column and row; with classes, in the Brier score of the probabilities."""
-        values, proba = self.predictions
-        if not proba.size:
-            return self.drops(-np.square(values - y))
-        return self.drops(
-            2 * proba[:, np.arange(len(y)), y] - np.einsum("mrc,mrc->mr", proba, proba)
-        )
+        return self.drops(-self.predictions.squared_errors(y))
 
 
 def shuffle_columns(

@@ -102,7 +102,8 @@ class Draft:
             return
         target = Target.encode(self.frame[self.target], self.task)
         found = find_groups(self.frame.drop(columns=self.target), self.features, target)
-        if not found or is_weka_reference(self.contents.frame):
+        whole = self.contents.frame
+        if not found or is_weka_reference(whole.iloc[:, :-1], whole.iloc[:, -1]):
             return
         self.groups, reasons = pd.Series(found.codes, name=found.subject), []
         if found.subject is not None:

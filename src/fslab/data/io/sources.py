@@ -35,16 +35,15 @@ def builtin_index() -> pd.DataFrame:
     return pd.read_csv(BUILTIN / "index.tsv", sep="\t", keep_default_na=False)
 
 
-def is_weka_reference(frame: pd.DataFrame) -> bool:
+def is_weka_reference(X: pd.DataFrame, y: Any) -> bool:
     """Whether a table is one of the built-in tables of classes, whose folds are Weka's, or a copy:
-    with its columns, and its last one's values."""
+    with its features' names, and its target's values."""
     index = builtin_index().query("classes > 0")
-    for name in index["name"][(index["rows"] == len(frame)) & (index["features"] < frame.shape[1])]:
+    for name in index["name"][(index["rows"] == len(X)) & (index["features"] <= X.shape[1])]:
         ours = read_file(builtin_path(name), Options(), name).frame
-        if ours.columns.equals(frame.columns):
-            first, second = (pd.factorize(each.iloc[:, -1])[0] for each in (ours, frame))
-            if (first == second).all():
-                return True
+        same_names = ours.columns[:-1].tolist() == X.columns.tolist()
+        if same_names and (pd.factorize(ours.iloc[:, -1])[0] == pd.factorize(y)[0]).all():
+            return True
     return False
 
 

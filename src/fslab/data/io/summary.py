@@ -19,9 +19,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
-def listing(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else ""
-    return ", ".join(items[:_MAX_LISTED]) + more
+def listing(items: Sequence[str], most: int = _MAX_LISTED) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
 
 
 def describe(table: Table, target: str, n_test: int, set_aside: dict[str, str]) -> list[str]:
@@ -48,7 +48,7 @@ def describe(table: Table, target: str, n_test: int, set_aside: dict[str, str]) 
         lines.append(f"The {'training ' if n_test else ''}rows form {count(n_groups, 'group')}.")
     if set_aside:
         lines.append(f"Set aside: {listing([f'{n!r} ({why})' for n, why in set_aside.items()])}.")
-    if names := _giveaways(table, table.rows[: n_rows - n_test]):
+    if names := giveaways(table, table.rows[: n_rows - n_test]):
         lines.append(
             f"The target is nearly given away by {listing([repr(name) for name in names])}. "
             "If that is a leak, use dataset.drop."
@@ -56,7 +56,7 @@ def describe(table: Table, target: str, n_test: int, set_aside: dict[str, str]) 
     return lines
 
 
-def _giveaways(table: Table, rows: np.ndarray) -> list[str]:
+def giveaways(table: Table, rows: np.ndarray) -> list[str]:
     """The columns that alone nearly determine the target, judged on a sample of the rows.
 
     With the rows sorted by such a column, neighbours almost always share their class, or have

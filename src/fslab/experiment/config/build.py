@@ -20,7 +20,9 @@ def build_dataset(job: Job) -> Dataset:
 
 
 def build_learner(job: Job) -> Any:
-    return _seeded(_build(job.settings["learner"]), job)
+    """None stands for the learner that the selector chooses."""
+    learner = _build(job.settings["learner"])
+    return None if learner is None else _seeded(learner, job)
 
 
 def build_selector(job: Job) -> Reducer:

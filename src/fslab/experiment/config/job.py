@@ -17,12 +17,20 @@ from fslab.paths import builtin_names, builtin_path
 GROUPS = ("dataset", "selector", "search", "learner", "tuning")
 
 #: Settings that say how a run is carried out and filed, and cannot change its result.
-_CLERICAL = ("n_jobs", "experiment", "register")
+_CLERICAL = ("n_jobs", "experiment", "register", "log_pictures")
 #: Settings that hold names from the user's table. A name like ${oc.env:HOME} is only a name.
 VERBATIM = {
     *("target", "drop", "types", "group", "time", "sheet", "missing"),
     *("start", "keep", "feature_groups", "cost", "positive"),
 }
+#: Overrides that a run's name does without: it has them in another form, or they say nothing.
+_UNNAMED = {
+    *(*_CLERICAL, "log_model", "explain", "protocol", "dataset", "selector", "learner"),
+    *("dataset.path", "dataset.sha256", "cv.folds=auto", "tuning=none"),
+}
+#: A file's type, and its compression.
+_EXTENSIONS = re.compile(r"(\.[a-z]\w*)?(\.(gz|bz2|xz|zip|zst))?$", re.IGNORECASE)
+_MAX_NAME = 200
 _REPEATS = re.compile(r"selector\.(.*\.)?(search|learner)\.|.*_target_$")
 
 
@@ -67,8 +75,11 @@ class Job:
 
     @property
     def misfit(self) -> str | None:
-        """Why the selector and the search make no sense together, if they do not."""
+        """Why the selector makes no sense with the search or the learner, if it does not."""
         selector, search = self.chosen["selector"], self.chosen["search"]
+        if self.chosen["learner"] == "auto" and (selector != "auto" or self.settings["least_cost"]):
+            asking = "least_cost" if selector == "auto" else f"selector={selector}"
+            return f"{asking} needs a learner by name: only selector=auto chooses its own"
         if self._searches:
             return f"{selector} scores subsets, so it needs a search" if search == "none" else None
         if search not in ("ranker", "none"):
@@ -85,9 +96,8 @@ class Job:
         name = self.chosen["dataset"]
         if name != "file":
             return name
-        return (
-            PurePath(redact(str(self.settings["dataset"]["path"]))).name.partition(".")[0] or name
-        )
+        file = PurePath(redact(str(self.settings["dataset"]["path"]))).name
+        return _EXTENSIONS.sub("", file, count=1) or name
 
     @property
     def table(self) -> str:
@@ -124,8 +134,13 @@ class Job:
 
     @property
     def name(self) -> str:
-        """Such as ``vote/cfs/nb``."""
-        name = "/".join([self.source, self.chosen["selector"], self.chosen["learner"]])
+        """Such as ``vote/ig/nb k=4``: the main choices, and whatever else the user set."""
+        words = ["/".join([self.source, self.chosen["selector"], self.chosen["learner"]])]
+        for each in self.overrides:
+            key, equals, value = each.lstrip("+").partition("=")
+            if not {key, each} & _UNNAMED and section_of(each) != "hydra":
+                words.append(key.rpartition(".")[2] + equals + value)
+        name = redact(" ".join(words))[:_MAX_NAME]
         return name + " (optimistic)" * (self.settings["protocol"] == "paper")
 
     def _label(self, name: str, sections: Sequence[str], ignoring: Sequence[str] = ()) -> str:

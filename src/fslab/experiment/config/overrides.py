@@ -1,5 +1,6 @@
 """The user's ``KEY=VALUE`` words, in Hydra's grammar."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,12 +9,15 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from fslab.errors import InputError
+from fslab.paths import builtin_names
 
 #: Stands in for the key ``experiment`` where Hydra would take that for a config group.
 EXPERIMENT_NAME = "experiment_name"
 
 #: Keys whose value is one piece of the user's text, which need not follow Hydra's grammar.
 _TEXT_KEYS = tuple(f"dataset.{key}" for key in ("path", "test", "target", "group", "time", "sheet"))
+#: Text that Hydra reads as text without quotes.
+_PLAIN = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z_/][\w./-]*", re.ASCII | re.IGNORECASE)
 
 
 def key_of(override: str) -> str:
@@ -34,6 +38,20 @@ def last_of_each(overrides: Iterable[str]) -> list[str]:
 def quoted(text: str) -> str:
     """Text as a value in an override, whatever characters it has."""
     return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
+
+
+def as_value(value: object) -> str:
+    """A number, text or list as a value in an override, with quotes only where it needs them."""
+    if isinstance(value, list):
+        return f"[{','.join(map(as_value, value))}]"
+    return quoted(value) if isinstance(value, str) and not _PLAIN.fullmatch(value) else str(value)
+
+
+def table_overrides(table: str, target: str | None) -> list[str]:
+    """The overrides for a built-in table's name or a file's path."""
+    own = ["dataset=file", f"dataset.path={as_value(table)}"]
+    words = [f"dataset={table}"] if table in builtin_names() else own
+    return words if target is None else [*words, f"dataset.target={as_value(target)}"]
 
 
 def for_hydra(overrides: Iterable[str], folders: Iterable[Path] = ()) -> list[str]:

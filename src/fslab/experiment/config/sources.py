@@ -85,3 +85,9 @@ def _project_config() -> dict[str, Any]:
             message = f"{PARAMS}: `{group}` is ignored, as it is not a name from `fslab list`."
             logging.getLogger("fslab").warning(message)
     return {"defaults": ["_self_", *chosen]} | {key: found[key] for key in found if key in known}
+
+
+def description(path: Path) -> str:
+    """The comment on a config file's first line."""
+    first = path.read_text(encoding="utf-8").partition("\n")[0]
+    return first[1:].strip() if first.startswith("#") else ""

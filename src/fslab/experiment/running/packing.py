@@ -12,8 +12,9 @@ from fslab.data.estimator import TableEstimator
 from fslab.data.io.writing import csv_text
 from fslab.data.reading import Reading
 from fslab.experiment.config.job import Job
-from fslab.experiment.running.record import Lineage, PackedModel, Record
+from fslab.experiment.running.record import ANSWER, Lineage, PackedModel, Record
 from fslab.experiment.running.run import Result
+from fslab.experiment.running.wording import run_answer, run_description
 from fslab.learners.readable import ReadableLearner
 from fslab.selection import EncodedSelector
 from fslab.selection.base import Selector
@@ -27,6 +28,10 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
     if isinstance(selector, TunedSelector):
         best, trials = selector.best_params_, selector.record_
         files["best_settings.json"] = json.dumps(best, indent=1) + "\n"
+    if job.settings["log_pictures"]:
+        files |= _pictures(dataset, result)
+    optimistic = {"optimistic": "true"} if job.settings["protocol"] == "paper" else {}
+    answer = run_answer(result.metrics, result.tags | optimistic)
     return Record(
         result.metrics,
         {f"best.{name.replace('__', '.')}": str(value) for name, value in best.items()},
@@ -34,6 +39,7 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
             **{f"fslab.{name}": text for name, text in result.tags.items()},
             "fslab.notes": " ".join(result.notes),
             "fslab.dataset_md5": dataset.md5,
+            "mlflow.note.content": run_description(answer, result.selection["selected"]),
         },
         Lineage(dataset.source, dataset.md5, len(dataset.X), dataset.X.size),
         files,
@@ -59,9 +65,31 @@ def _files(job: Job, dataset: Dataset, result: Result) -> dict[str, str]:
     for readable in (learner, learner.model_):  # the second is for a cost-sensitive learner
         if isinstance(readable, ReadableLearner):
             texts["model.txt"], tables["rules"] = readable.to_text(), readable.rules_
+    if answer := result.answer:
+        texts[ANSWER] = answer.to_json()
+        tables |= answer.tables()
     return {name: text + "\n" for name, text in texts.items()} | {
         f"{name}.csv": csv_text(table) for name, table in tables.items()
     }
+
+
+def _pictures(dataset: Dataset, result: Result) -> dict[str, str]:
+    from fslab.answer.page import curve_figure  # these import matplotlib
+    from fslab.experiment.running.pictures import prediction_figure, selection_figures
+
+    found, classes = result.tables["predictions"], dataset.table.target.classes
+    actual, predicted = (
+        (found[name] if classes is None else found[name].cat.codes).to_numpy()
+        for name in ("actual", "predicted")
+    )
+    name = "predicted_against_actual" if classes is None else "confusion_matrix"
+    figures = {name: prediction_figure(actual, predicted, classes)}
+    figures.update(
+        selection_figures(result.tables, result.selection["scores"], result.selection["selected"])
+    )
+    if result.answer:
+        figures["score_against_size"] = curve_figure(result.answer)
+    return {f"{name}.svg": figure.svg.decode() for name, figure in figures.items()}
 
 
 def _packed(model: Pipeline, reading: Reading) -> PackedModel:

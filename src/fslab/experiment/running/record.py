@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from fslab.errors import TaskError, explain, redact
 from fslab.experiment.config.job import Job
 
+#: The artifact that holds the answer of `fslab select`.
+ANSWER = "answer.json"
+
 #: The content of each file of an MLflow model, by its relative path.
 PackedModel = dict[str, bytes]
 

@@ -31,7 +31,7 @@ _REQUIREMENTS = (
     *("scikit-learn", "scipy", "skops", "threadpoolctl", "tqdm"),
 )
 #: What prediction does not need.
-_NOT_BUNDLED = ("cli", "report", "meta", "experiment")
+_NOT_BUNDLED = ("cli", "report", "meta", "experiment", "answer", "pages")
 _LABEL_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
 
 _version, _distributions = cache(version), cache(packages_distributions)

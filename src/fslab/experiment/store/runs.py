@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from fslab.errors import require
 from fslab.experiment.config.job import Job, flatten
 from fslab.experiment.config.sources import params
 from fslab.experiment.store import document
@@ -29,6 +30,42 @@ class StoredRun(NamedTuple):
     metrics: dict[str, float]
     tags: dict[str, str]  #: fslab's own, without the prefix ``fslab.``
     best: dict[str, str]  #: what tuning chose, as text
+
+
+class FailedRun(NamedTuple):
+    run_id: str
+    name: str
+    error: str
+
+
+def finished_run(store: Store, run_id: str | None) -> StoredRun:
+    """The run whose id begins so, or else the latest that finished."""
+    run = store.get_run(run_id) if run_id else latest_run(store)
+    require(run, "There are no finished runs here. Make one with `fslab select` or `fslab run`.")
+    require("fslab.version" in run.data.tags, f"fslab did not make the run {run_id}.")
+    state = f"The run {run.info.run_name} is {run.info.status}. {run.data.tags.get('error', '')}"
+    require(run.info.status == "FINISHED", state)
+    return _stored(run)
+
+
+def latest_run(store: Store) -> Any:
+    """MLflow's record of the last of fslab's runs to finish, or None."""
+    ids = [each.experiment_id for each in _pages(store.client.search_experiments)]
+    condition = "attributes.status = 'FINISHED' AND tags.`fslab.version` != ''"
+    found = store.client.search_runs(ids, condition, max_results=1, order_by=["end_time DESC"])
+    return next(iter(found), None)
+
+
+def failed_runs(store: Store, experiment: str, finished: Iterable[StoredRun]) -> list[FailedRun]:
+    """The latest failure of each job that is not among the finished ones."""
+    ids = [store.client.get_experiment_by_name(experiment).experiment_id]
+    done = {run.job.name for run in finished}
+    failed = {
+        run.info.run_name: FailedRun(run.info.run_id, run.info.run_name, run.data.tags["error"])
+        for run in search_runs(store, ids, "attributes.status = 'FAILED'")
+        if "error" in run.data.tags
+    }
+    return [each for name, each in failed.items() if name not in done]
 
 
 def finished_runs(store: Store, experiment: str, *, every_setup: bool = False) -> list[StoredRun]:

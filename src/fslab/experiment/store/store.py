@@ -1,6 +1,7 @@
 """The MLflow store: opening it safely, and reading runs from it."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
@@ -17,6 +18,14 @@ from mlflow.exceptions import MlflowException
 from fslab.errors import InputError, explain, redact, require
 from fslab.experiment.store.database import OWN_TAG, create_database, read_only_copy, relocate
 from fslab.experiment.store.location import Location, sqlite_uri
+
+#: The tag in which MLflow keeps the description of a run or an experiment.
+DESCRIPTION_TAG = "mlflow.note.content"
+_EXPERIMENT_DESCRIPTION = (
+    "Feature-selection runs of fslab. A run's gain is its lead over the same learner on all "
+    "features, n_selected is the number of features that it keeps, and its description has its "
+    "answer and their names."
+)
 
 
 class Store:
@@ -87,17 +96,35 @@ class Store:
                 if "mlflow.experimentKind" not in found.tags:  # or the UI opens on its LLM pages
                     kind = "mlflow.experimentKind", "custom_model_development"
                     self.client.set_experiment_tag(found.experiment_id, *kind)
+                if DESCRIPTION_TAG not in found.tags:
+                    description = DESCRIPTION_TAG, _EXPERIMENT_DESCRIPTION
+                    self.client.set_experiment_tag(found.experiment_id, *description)
             self._experiments[name] = found.experiment_id
         return self._experiments[name]
+
+    def describe_experiment(self, name: str, text: str) -> None:
+        """Put a text before the usual description, unless the user has changed that."""
+        found = self.client.get_experiment(self.experiment_id(name))
+        if found.tags[DESCRIPTION_TAG] == _EXPERIMENT_DESCRIPTION:
+            text = f"{text.strip()}\n\n{_EXPERIMENT_DESCRIPTION}"
+            self.client.set_experiment_tag(found.experiment_id, DESCRIPTION_TAG, text)
 
     def experiment_names(self) -> list[str]:
         return sorted(each.name for each in mlflow.search_experiments())
 
     def get_run(self, run_id: str) -> Any:
-        try:
+        """The run with this id, or the only one whose id begins so."""
+        with suppress(MlflowException):
             return self.client.get_run(run_id)
-        except MlflowException:
-            raise InputError(f"There is no run {run_id!r} in this store.") from None
+        found = []
+        if re.fullmatch("[0-9a-f]+", run_id):
+            ids = [each.experiment_id for each in mlflow.search_experiments()]
+            found = self.client.search_runs(
+                ids, f"attributes.run_id LIKE '{run_id}%'", max_results=2
+            )
+        require(found, f"There is no run {run_id!r} in this store.")
+        require(len(found) == 1, f"Several runs begin with {run_id!r}. Give more of the id.")
+        return self.client.get_run(found[0].info.run_id)
 
     def register(self, run_id: str, name: str) -> str:
         """Add a run's model to the registry under a name, and return the new version's URI."""

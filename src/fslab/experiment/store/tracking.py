@@ -87,7 +87,9 @@ class TrackedRun:
             client.log_artifacts(self.id, folder)
         model_id, params = None, self._params | record.params
         if record.model:
-            model_id = log_model(client, self._experiment, self.id, record.model, params, _source())
+            model_id = log_model(
+                client, self._experiment, self.id, self._job.name, record.model, params, _source()
+            )
         now = int(1000 * time.time())
         client.log_batch(
             self.id,

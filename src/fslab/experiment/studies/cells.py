@@ -15,7 +15,7 @@ from fslab.experiment.config import sources
 PROFILES = ("default", "full")
 PUBLISHED = Path(__file__).with_name("published.csv")
 
-_KEYS = ("paper", "grids", "set", "rules")
+_KEYS = ("about", "citation", "paper", "grids", "set", "rules")
 _RULE_KEYS = ("when", "set", "profile", "note")
 
 
@@ -40,7 +40,9 @@ class Study:
         context = OmegaConf.create(sources.params() | own)  # for interpolations such as ${grid}
         merged: Any = {key: _resolved(context, key) for key in own}
         self.name, self.paper = name, merged.get("paper")
-        self._grids, self._set, self._rules = (merged.get(key, []) for key in _KEYS[1:])
+        self.about = str(merged.get("about") or sources.description(files[name]))
+        self.citation = str(merged.get("citation") or "")
+        self._grids, self._set, self._rules = (merged.get(key, []) for key in _KEYS[3:])
         require(self.paper or self._grids, f"The study {name} has no grids.")
         for rule in self._rules:
             _require_known(rule, _RULE_KEYS)

@@ -14,7 +14,7 @@ from fslab.experiment.config.job import Job
 from fslab.paths import PACKAGE
 
 #: The layers above a run cannot change its result.
-_ABOVE = ("cli", "report", "meta")
+_ABOVE = ("cli", "report", "meta", "pages")
 _LIBRARIES = ("numba", "numpy", "optuna", "pandas", "scikit-learn", "scipy")
 
 

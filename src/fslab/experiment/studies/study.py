@@ -46,6 +46,7 @@ def run_study(
     setup = digest(code_digest(), common.digest())
     jobs = [compose([*each.overrides, *overrides]) for each in cells]  # mistakes show at once
     mark_setup(runner.tracker.store, study.name, setup)
+    runner.tracker.store.describe_experiment(study.name, f"{study.about} {study.citation}")
 
     def by_fingerprint() -> dict[str | None, StoredRun]:
         runs = finished_runs(runner.tracker.store, study.name, every_setup=True)
@@ -53,7 +54,7 @@ def run_study(
 
     done, wanted, due = by_fingerprint(), [], []
     for cell, job in zip(cells, jobs, strict=True):
-        job = job.updated(experiment=study.name).reading_from(data)
+        job = job.updated(experiment=study.name, log_pictures=False).reading_from(data)
         if _is_remote(job) and not download:
             runner.skip(job, "its table needs the network; pass --download.")
             continue

@@ -100,7 +100,7 @@ class Ridge(WeightedRegressor):
         return Problem(X, y, alphas.clip(min=MIN_ALPHA * total), float(n_observations - 1))
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> LinearModel:
-        encoding = _centring(table, rows, columns)
+        encoding = DenseEncoding.centring(table, rows, columns)
         everything = Subsets.of([np.ones(len(encoding.source), bool)])
         with serial_blas():
             solution = solve(self._problem(table, rows, encoding), everything)
@@ -122,7 +122,8 @@ class Ridge(WeightedRegressor):
     ) -> SubsetPredictor:
         """Solve for a batch's base, and update in closed form for the columns that each flips."""
         self._check_params()
-        encoding, mean = _centring(table, train, table.columns), mean_target(table, train)
+        encoding = DenseEncoding.centring(table, train, table.columns)
+        mean = mean_target(table, train)
         width, limits = len(encoding.source), self._limits(table, train, encoding)
         get_problem = partial(self._problem, table, train, encoding)
         if width < len(train) or width * len(train) <= BLOCK_CELLS:  # a wide one is quick to remake
@@ -151,10 +152,6 @@ class Ridge(WeightedRegressor):
                     out.values[i] = estimates(problem, Subsets.of([subsets.mask(i)]))[0]
 
         return predict_batch
-
-
-def _centring(table: Table, rows: np.ndarray, columns: np.ndarray) -> DenseEncoding:
-    return DenseEncoding.fit(table, rows, columns, impute=True, scale=True, center_indicators=True)
 
 
 def _blocks(rows: np.ndarray, size: int) -> list[np.ndarray]:

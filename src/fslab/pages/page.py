@@ -1,20 +1,21 @@
-"""Sections as one HTML page that needs nothing else."""
+"""Blocks as one HTML page that needs no other file."""
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from fslab import __version__
-from fslab.report.content import Figure, HtmlTable, Section
-from fslab.report.drawing import MARK
+from fslab.pages.content import Block, HtmlTable
+from fslab.pages.drawing import MARK
 
 _SHOWN_ROWS = 100
-_PIXELS_A_POINT = 4 / 3
+#: A cell with more characters than this may take several lines.
+_LONG_TEXT = 36
 
 
 class _Cell(NamedTuple):
@@ -22,10 +23,21 @@ class _Cell(NamedTuple):
     style: str
 
 
-def render(sections: Sequence[Section], files: Mapping[str, Sequence[str]]) -> str:
-    """The page. ``files`` has the names of each section's CSV files, by the section's title."""
+def render(
+    title: str, blocks: Sequence[Block], footer: str = "", *, navigation: bool = False
+) -> str:
+    """The page. With ``navigation``, links to its sections stay at the top of the window."""
+    return _render(title=title, blocks=blocks, footer=footer, navigation=navigation)
+
+
+def render_fragment(blocks: Sequence[Block]) -> str:
+    """The blocks for a notebook's cell, with a style that touches nothing else."""
+    return _render(title=None, blocks=blocks)
+
+
+def _render(**content: Any) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("fslab.report", "."),
+        loader=jinja2.PackageLoader("fslab.pages", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -36,10 +48,9 @@ def render(sections: Sequence[Section], files: Mapping[str, Sequence[str]]) -> s
         "head": _head,
         "body": _body,
         "source": lambda figure: "data:image/svg+xml;base64," + b64encode(figure.svg).decode(),
-        "width": _width,
     }
     return environment.get_template("page.html.jinja").render(
-        sections=sections, files=files, mark=MARK, version=__version__, shown_rows=_SHOWN_ROWS
+        **content, mark=MARK, version=__version__, shown_rows=_SHOWN_ROWS
     )
 
 
@@ -54,21 +65,17 @@ def _body(table: HtmlTable) -> list[tuple[_Cell, ...]]:
         styled = table.styles is not None and name in table.styles
         styles = table.styles[name].tolist() if styled else [""] * len(frame)  # type: ignore[index]
         spec = table.formats.get(str(name), ".3g")
+        texts = [cell_text(value, spec) for value in values]
         columns.append(
             [
-                _Cell(_text(value, spec), f"{head.style} {style}".strip())
-                for value, style in zip(values, styles, strict=False)
+                _Cell(text, f"{head.style} {style}{' long' * (len(text) > _LONG_TEXT)}".strip())
+                for text, style in zip(texts, styles, strict=False)
             ]
         )
     return list(zip(*columns, strict=True))
 
 
-def _text(value: object, spec: str) -> str:
+def cell_text(value: object, spec: str) -> str:
     if pd.isna(value):
         return ""
     return re.sub("^-", "−", format(value, spec)) if isinstance(value, float) else str(value)
-
-
-def _width(figure: Figure) -> int:
-    points = re.search(rb'width="([\d.]+)pt"', figure.svg)
-    return round(float(points[1]) * _PIXELS_A_POINT) if points else 640

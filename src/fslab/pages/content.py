@@ -5,13 +5,31 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from fslab.pages.drawing import Figure
+
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Prose. The style ``answer`` stands out, and ``note`` is small print."""
+    """Prose. The styles ``answer`` and ``warning`` stand out, and ``note`` is small print."""
 
     text: str
     style: str = ""
+
+
+@dataclass(frozen=True)
+class Names:
+    """A sentence that stands out, over the names of the features that it is about."""
+
+    text: str
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Links:
+    """A few words, and links to files beside the page."""
+
+    text: str
+    paths: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -32,7 +50,7 @@ class HtmlTable:
     styles : DataFrame, optional
         Like `frame`, holding ``better``, ``worse``, ``best`` or nothing for each cell.
     file : str
-        If given, the whole frame is also written to tables/EXPERIMENT-FILE.csv.
+        If given, the whole frame is also written to tables/EXPERIMENT-FILE.csv and .tex.
     """
 
     frame: pd.DataFrame
@@ -40,14 +58,6 @@ class HtmlTable:
     formats: Mapping[str, str] = field(default_factory=dict)
     styles: pd.DataFrame | None = None
     file: str = ""
-
-
-@dataclass(frozen=True)
-class Figure:
-    """An SVG image, as `fslab.report.drawing.figure` makes it."""
-
-    svg: bytes
-    caption: str
 
 
 @dataclass(frozen=True)
@@ -59,4 +69,4 @@ class Section:
     collapsed: bool = False
 
 
-Block = Paragraph | Preformatted | HtmlTable | Figure | Section
+Block = Paragraph | Names | Links | Preformatted | HtmlTable | Figure | Section

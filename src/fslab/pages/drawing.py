@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from textwrap import wrap
 from typing import Any
@@ -9,11 +11,16 @@ from typing import Any
 import matplotlib.figure
 import matplotlib.style
 from matplotlib.axes import Axes
-
-from fslab.report.content import Figure
+from matplotlib.ticker import NullLocator
 
 #: Stands in the page and in PNG files, so that a later report knows that it may replace them.
 MARK = "made by fslab report"
+#: The kinds of file, each with the metadata that keeps dates out of it.
+FORMATS: dict[str, Any] = {
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+    "png": {"Software": MARK},
+}
 
 BLUE, ORANGE, INK, GREY, FAINT = "#1f6fb2", "#d9730d", "#1d2733", "#66717e", "#e4e8ec"
 #: After Okabe and Ito: distinct for colour-blind readers too.
@@ -50,13 +57,45 @@ _STYLE = {
 Draw = Callable[[Axes], None]
 
 
-def figure(draw: Draw, caption: str, size: tuple[float, float] = PANEL) -> Figure:
-    """What ``draw`` puts on a pair of axes. Pass names from data through `label`."""
-    return Figure(_render(draw, size, format="svg", metadata={"Date": None}), caption)
+@dataclass(frozen=True)
+class Figure:
+    """What ``draw`` puts on a pair of axes. Pass names from data through `label`.
+
+    A figure that is too wide for a phone has a ``narrow`` form to show there.
+    """
+
+    draw: Draw
+    caption: str
+    size: tuple[float, float] = PANEL
+    narrow: "Figure | None" = None
+
+    @property
+    def pixels(self) -> int:
+        """The width in a browser."""
+        return round(96 * self.size[0])
+
+    @cached_property
+    def svg(self) -> bytes:
+        return self.saved("svg")
+
+    def saved(self, kind: str) -> bytes:
+        """The content of a file in one of the ``FORMATS``. The same figure gives the same bytes."""
+        with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser's fonts draw SVG text
+            canvas = matplotlib.figure.Figure(self.size, layout="constrained")
+            self.draw(canvas.add_subplot())
+            canvas.savefig(file := BytesIO(), format=kind, dpi=200, metadata=FORMATS[kind])
+        return file.getvalue()
 
 
-def png(draw: Draw, size: tuple[float, float]) -> bytes:
-    return _render(draw, size, format="png", dpi=200, metadata={"Software": MARK})
+def size_axis(axes: Axes, largest: float, title: str) -> None:
+    """A logarithmic axis for numbers of columns, with plain numbers on it."""
+    steps = (1, 2, 3, 5) if largest <= 60 else (1, 3) if largest <= 5000 else (1,)
+    ticks = [s * 10**power for power in range(7) for s in steps if s * 10**power < 0.75 * largest]
+    axes.set_xscale("log")
+    axes.set_xticks([*ticks, largest], [f"{each:,.0f}" for each in (*ticks, largest)])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel(title)
 
 
 def label(text: str) -> str:
@@ -74,12 +113,3 @@ def legend(axes: Axes, entries: Iterable[tuple[Any, str]]) -> None:
     handles, names = zip(*((handle, label(name)) for handle, name in entries), strict=True)
     columns = 3 if max(map(len, names)) <= 18 else 2
     axes.figure.legend(handles, names, loc="outside lower center", ncols=columns)
-
-
-def _render(draw: Draw, size: tuple[float, float], **options: Any) -> bytes:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts draw SVG text
-        canvas = matplotlib.figure.Figure(size, layout="constrained")
-        draw(canvas.add_subplot())
-        canvas.savefig(file := BytesIO(), **options)
-    return file.getvalue()

@@ -53,9 +53,9 @@ class Folder:
         return [self.root / name for name in files]
 
     def _write(self, files: Mapping[str, bytes | pd.DataFrame], drafts: Path) -> None:
-        (drafts / "tables").mkdir()
         names, digests = list(files), {}
         for name, content in files.items():
+            (drafts / name).parent.mkdir(exist_ok=True)
             if isinstance(content, bytes):
                 (drafts / name).write_bytes(content)
             else:
@@ -65,6 +65,7 @@ class Folder:
                 digests[name] = _digest(draft)
         if digests:
             ledger = json.dumps(self._digests | digests, indent=1, sort_keys=True)
+            (drafts / _LEDGER).parent.mkdir(exist_ok=True)
             (drafts / _LEDGER).write_bytes(f"{ledger}\n".encode())
             names.append(_LEDGER)
         for name in names:

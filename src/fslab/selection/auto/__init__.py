@@ -1,0 +1,1 @@
+"""``AutoSelector``: its rankings, how it compares them, and the size that it takes."""

@@ -1,0 +1,45 @@
+"""One learner's fits on many subsets of columns, in the same folds."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fslab.data.folds import Fold
+from fslab.data.table import INDEX, Table
+from fslab.kernels.threads import parallel_map
+from fslab.learners.base import BaseLearner
+from fslab.learners.prediction import Prediction
+
+
+class Refits:
+    """Predicts the folds' test rows from any columns, and fits no subset twice."""
+
+    def __init__(self, learner: BaseLearner, table: Table, folds: Sequence[Fold]) -> None:
+        self._table, self._folds = table, folds
+        self._fitters = parallel_map(lambda fold: learner.refitter(table, fold.train), folds)
+        self._known: dict[tuple[int, bytes], Prediction] = {}
+
+    def fit(self, fold: int, columns: np.ndarray) -> BaseLearner:
+        """Fit on a fold's training rows, and remember the predictions for its test rows."""
+        model, test = self._fitters[fold](_sorted(columns)), self._folds[fold].test
+        if len(test):
+            self._known[fold, _sorted(columns).tobytes()] = model.predict_table(self._table, test)
+        return model
+
+    def predict_fold(self, fold: int, columns: np.ndarray) -> Prediction:
+        if (key := (fold, _sorted(columns).tobytes())) not in self._known:
+            self.fit(fold, columns)
+        return self._known[key]
+
+    def predict(self, subsets: Iterable[Iterable[np.ndarray]]) -> Prediction:
+        """Predictions of shape (subsets, test rows). A subset has columns for each fold."""
+        tasks = [task for per_fold in subsets for task in enumerate(per_fold)]
+        parts = zip(*parallel_map(lambda task: self.predict_fold(*task), tasks), strict=True)
+        values, proba = map(np.concatenate, parts)
+        n_tested = sum(len(fold.test) for fold in self._folds)
+        shape = len(values) // n_tested, n_tested
+        return Prediction(values.reshape(shape), proba.reshape(*shape, proba.shape[1]))
+
+
+def _sorted(columns: np.ndarray) -> np.ndarray:
+    return np.sort(columns).astype(INDEX)
