@@ -29,9 +29,10 @@ def main(argv: Sequence[str]) -> None:
         require(probe.connect_ex((_HOST, port)), f"Port {port} is in use. Choose one with --port.")
 
     from fslab.experiment.store.recovery import open_store
+    from fslab.experiment.store.view import opening_page
 
     store = open_store(create=True)
-    address = f"http://{_HOST}:{port}/#/experiments?workflowType=machine_learning"
+    address = f"http://{_HOST}:{port}/{opening_page(store)}"
     print(f"The MLflow UI will be at {address} in a moment. Ctrl-C stops it.", flush=True)
     os.environ |= {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which `ps` would show

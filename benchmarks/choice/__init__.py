@@ -1,0 +1,1 @@
+"""The columns that ``fslab select`` keeps, beside those that its peers keep."""
