@@ -1,7 +1,8 @@
-PYTHON ?= python3
+# CatBoost, which the tests need, has no build for a later Python than that of .python-version.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
 
-.PHONY: run install test lint repro bench
+.PHONY: run install test lint repro bench docs
 
 run: install
 	$(BIN)/python -m src.run -m selector=cfs,ig learner=nb,rf
@@ -22,6 +23,9 @@ repro: install
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/.installed-docs
+	$(BIN)/mkdocs build --strict
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -17,7 +17,7 @@ class Shape(NamedTuple):
     n_classes: int = 2
     n_values: int = 0  #: of each column; 0 for numbers
 
-    def tenth(self) -> "Shape":
+    def tenth(self) -> Shape:
         if self.n_columns > self.n_rows:
             return self._replace(n_columns=self.n_columns // 10)
         return self._replace(n_rows=self.n_rows // 10, n_values=self.n_values // 10)

@@ -6,14 +6,12 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 from numba.core import event
 from tqdm import tqdm
 
 from fslab.kernels.threads import parallel_map, thread_count
-
-T = TypeVar("T")
 
 #: Work that ends sooner than this many seconds draws nothing.
 DELAY = 1.0
@@ -64,7 +62,7 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
         _outermost.release()
 
 
-def tracked_map(
+def tracked_map[T](
     label: str,
     function: Callable[[Any], T],
     items: Sequence[Any],

@@ -106,7 +106,7 @@ class Answer:
         return json.dumps(plain, indent=1, ensure_ascii=False)
 
     @classmethod
-    def from_json(cls, text: str) -> "Answer":
+    def from_json(cls, text: str) -> Answer:
         plain = json.loads(text)
         del plain["features"]
         numbers = ["removal_cost", "removal_error", "frequency", "chance"]

@@ -42,7 +42,7 @@ class Trials:
         Other folds do not count, since only test rows could have told them of the column.
         """
         without = [[own[own != j] for own in self._subsets] for j in columns]
-        scored = self._predict([self._subsets, *without])
+        scored = self._refits.scored([self._subsets, *without])
         scores, units = self._judge.scores(*scored), clusters(self._found.table, self._judge.rows)
         errors = self._judge.errors(*scored, lambda each: each[0] - each[1:], units)
         shares = np.mean([np.isin(columns, own) for own in self._subsets], axis=0)
@@ -69,9 +69,4 @@ class Trials:
         return bool(1 - others >= max(_TIMES_AS_SHORT * (1 - alone), _LEAST_SHORTFALL))
 
     def _scores(self, judge: Judge, subsets: Sequence[np.ndarray]) -> np.ndarray:
-        return judge.scores(*self._predict([[each] * len(self._subsets) for each in subsets]))
-
-    def _predict(self, subsets: Sequence[Sequence[np.ndarray]]) -> tuple[Any, Any, Any]:
-        """What a ``Judge`` takes, for subsets that have columns for each fold."""
-        values, proba = self._refits.predict(subsets)
-        return lambda at, fold: np.sort(subsets[at][fold]), values, proba
+        return judge.scores(*self._refits.scored([[each] * len(self._subsets) for each in subsets]))

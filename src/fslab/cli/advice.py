@@ -26,7 +26,7 @@ def print_advice(
     aim: str,
     advice: list[Advice],
     novelties: list[str],
-    verification: "Verification | None",
+    verification: Verification | None,
     n_held_out: int,
     *,
     as_json: bool,

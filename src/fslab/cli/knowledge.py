@@ -80,7 +80,7 @@ def _add(args: argparse.Namespace) -> None:
     print(f"Added {len(added.results):,} result(s) on {len(added.tables)} table(s).")
 
 
-def _write(base: "KnowledgeBase", folder: Path, force: bool) -> None:
+def _write(base: KnowledgeBase, folder: Path, force: bool) -> None:
     from fslab.meta.knowledge_base import MARKS
     from fslab.pages.folder import Folder
 

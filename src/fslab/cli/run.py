@@ -121,7 +121,7 @@ def _run_job(config: DictConfig, outbox: Path) -> Outcome | None:
 
 
 @lru_cache(maxsize=1)
-def _runner(outbox: Path, sweeping: bool) -> "Runner":
+def _runner(outbox: Path, sweeping: bool) -> Runner:
     """One runner for all the jobs of a command that this process is given."""
     from fslab.experiment.running.runner import Runner
 

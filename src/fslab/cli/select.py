@@ -48,7 +48,7 @@ def main(argv: Sequence[str]) -> int:
     if not record:
         return 1
     answer = Answer.from_json(record.files[ANSWER])
-    commands = _next_commands(run_id, name) if run_id and record.model else []
+    commands = _next_commands(run_id, name) if run_id and record.model and answer.features else []
     if args.json:
         own = {"run_id": run_id, "page": str(path)}
         print(json.dumps(json.loads(record.files[ANSWER]) | own, indent=1))

@@ -32,7 +32,7 @@ def main(argv: Sequence[str]) -> None:
     print(printable("\n\n".join(filter(None, _parts(store, finished_run(store, run_id))))))
 
 
-def _parts(store: "Store", run: "StoredRun") -> Iterator[str]:
+def _parts(store: Store, run: StoredRun) -> Iterator[str]:
     from fslab.answer.answer import Answer
     from fslab.experiment.running.record import ANSWER
     from fslab.experiment.running.wording import run_answer
@@ -54,7 +54,7 @@ def _parts(store: "Store", run: "StoredRun") -> Iterator[str]:
         yield _errors(run) if tested.truth.classes is None else _confusion(tested)
 
 
-def _errors(run: "StoredRun") -> str:
+def _errors(run: StoredRun) -> str:
     from fslab.metrics import get_metric
 
     metrics = [get_metric(name) for name in ("r2", "rmse", "mae") if name in run.metrics]
@@ -62,7 +62,7 @@ def _errors(run: "StoredRun") -> str:
     return f"On the test rows: {', '.join(figures)}"
 
 
-def _confusion(tested: "Candidate") -> str:
+def _confusion(tested: Candidate) -> str:
     from fslab.evaluation.confusion import Confusion
 
     confusion = Confusion.of(tested.truth.y, tested.prediction.values, tested.truth.classes)

@@ -39,7 +39,7 @@ class DenseEncoding(NamedTuple):
         impute: bool,
         scale: bool,
         center_indicators: bool = False,
-    ) -> "DenseEncoding":
+    ) -> DenseEncoding:
         """With ``scale``, numeric columns are standardised. Rows count by their weights."""
         weights = table.weights[rows]
         nominal = {
@@ -63,11 +63,11 @@ class DenseEncoding(NamedTuple):
         return cls(source, level, fill if impute else fill * np.nan, center, spread)
 
     @classmethod
-    def centring(cls, table: Table, rows: np.ndarray, columns: np.ndarray) -> "DenseEncoding":
+    def centring(cls, table: Table, rows: np.ndarray, columns: np.ndarray) -> DenseEncoding:
         """For a linear model: no gaps, every column centred, and numbers standardised."""
         return cls.fit(table, rows, columns, impute=True, scale=True, center_indicators=True)
 
-    def take(self, chosen: np.ndarray) -> "DenseEncoding":
+    def take(self, chosen: np.ndarray) -> DenseEncoding:
         """The encoding of some of the matrix's columns."""
         return DenseEncoding(*(field[chosen] for field in self))
 

@@ -42,7 +42,7 @@ class Reading:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, X: pd.DataFrame, spelling: Mapping[str, Column], options: Options) -> "Reading":
+    def of(cls, X: pd.DataFrame, spelling: Mapping[str, Column], options: Options) -> Reading:
         """The reading that gave the training rows ``X``."""
         columns, shares = {}, X.isna().to_numpy().mean(axis=0).tolist()
         for name, dtype, share in zip(X.columns.tolist(), X.dtypes.tolist(), shares, strict=True):
@@ -59,7 +59,7 @@ class Reading:
         return cls(columns, given | dict(options.usual or {}))
 
     @classmethod
-    def of_schema(cls, schema: Schema, date_format: str | None = None, **options: Any) -> "Reading":
+    def of_schema(cls, schema: Schema, date_format: str | None = None, **options: Any) -> Reading:
         """The reading of a model that fslab 0.1.0 stored, which knows only its columns' types."""
         options = {"percent": "number", "first_year": 1969} | options  # as that release read them
         columns = {
@@ -84,13 +84,13 @@ class Reading:
         return {"columns": columns, "options": dict(self.options)}
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Reading":
+    def from_dict(cls, data: Mapping[str, Any]) -> Reading:
         columns = {name: Column(**fields) for name, fields in data["columns"].items()}
         for name, column in columns.items():
             columns[name] = column._replace(labels=tuple(column.labels), span=tuple(column.span))
         return cls(columns, dict(data["options"]))
 
-    def select(self, names: Iterable[str]) -> "Reading":
+    def select(self, names: Iterable[str]) -> Reading:
         """The reading of some columns. It holds nothing of the others."""
         return replace(self, columns={name: self.columns[name] for name in names})
 

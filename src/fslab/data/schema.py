@@ -40,7 +40,7 @@ class Schema:
     ordinal: dict[int, np.ndarray] | None = None
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, labelled: bool = True) -> "Schema":
+    def of(cls, frame: pd.DataFrame, labelled: bool = True) -> Schema:
         """Whatever has an order is numeric; other categories, text and booleans are nominal.
 
         A frame that was made from an array is not ``labelled``.
@@ -64,7 +64,7 @@ class Schema:
                 levels[j] = _levels(_distinct(column)[1])
         return cls(np.asarray(names, dtype=str), levels, named, labels, ordinal or None)
 
-    def select(self, columns: np.ndarray) -> "Schema":
+    def select(self, columns: np.ndarray) -> Schema:
         """The schema of some of the columns, in the order given."""
         levels, ordinal = (
             {new: values[old] for new, old in enumerate(columns.tolist()) if old in values}

@@ -22,12 +22,12 @@ class Subsets(NamedTuple):
     flips: np.ndarray
 
     @classmethod
-    def around(cls, base: np.ndarray, flips: np.ndarray) -> "Subsets":
+    def around(cls, base: np.ndarray, flips: np.ndarray) -> Subsets:
         """The subsets that each differ from the base in one column."""
         return cls(base, np.arange(len(flips) + 1), flips.astype(INDEX))
 
     @classmethod
-    def of(cls, masks: np.ndarray | Sequence[np.ndarray]) -> "Subsets":
+    def of(cls, masks: np.ndarray | Sequence[np.ndarray]) -> Subsets:
         """Subsets from boolean masks. The base is the columns that most of them have."""
         masks = np.asarray(masks)
         base = 2 * masks.sum(axis=0) > len(masks)
@@ -39,13 +39,13 @@ class Subsets(NamedTuple):
         """The number of subsets."""
         return len(self.edges) - 1
 
-    def take(self, chosen: np.ndarray) -> "Subsets":
+    def take(self, chosen: np.ndarray) -> Subsets:
         """Some of the subsets, by their rising positions."""
         if len(chosen) == self.size:
             return self
         return Subsets(self.base, *gather_runs(self.edges, self.flips, chosen))
 
-    def within(self, allowed: np.ndarray) -> "Subsets":
+    def within(self, allowed: np.ndarray) -> Subsets:
         """The subsets without the columns that a mask does not allow."""
         kept = allowed[self.flips]
         return Subsets(

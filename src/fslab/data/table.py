@@ -62,7 +62,7 @@ class Table:
         groups: Any = None,
         times: Any = None,
         task: str = "auto",
-    ) -> "Table":
+    ) -> Table:
         """Validate and encode a frame or array, with its target."""
         frame, target = as_frame(X), Target.encode(y, task)
         check_consistent_length(frame, target.values, groups, times)
@@ -74,7 +74,7 @@ class Table:
         return cls(schema.encode(frame), schema, target, weights, groups, times)
 
     @classmethod
-    def unlabelled(cls, values: np.ndarray, schema: Schema, classes: Any = None) -> "Table":
+    def unlabelled(cls, values: np.ndarray, schema: Schema, classes: Any = None) -> Table:
         """Rows to predict, as classes if those are given and otherwise as numbers."""
         n_rows = values.shape[1]
         target = Target(np.zeros(n_rows, float if classes is None else INDEX), classes)
@@ -135,7 +135,7 @@ class Table:
     def arrays(self) -> Arrays:
         return Arrays(self.values, self.order, self.n_levels, self.y, self.weights, self.n_classes)
 
-    def select(self, columns: np.ndarray) -> "Table":
+    def select(self, columns: np.ndarray) -> Table:
         """A table of some of the columns, in the order given."""
         if np.array_equal(columns, self.columns):
             return self
@@ -144,14 +144,14 @@ class Table:
             vars(table)["order"] = self.order[columns]
         return table
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         """A table of some of the rows, for work that should not pay for the rest."""
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
         target = Target(self.y[rows], self.target.classes)
         values = self.values.take(rows, axis=1)
         return Table(values, self.schema, target, self.weights[rows], groups, times)
 
-    def binned(self, rows: np.ndarray) -> "Table":
+    def binned(self, rows: np.ndarray) -> Table:
         """The table as a classification, with a numeric target cut at the rows' quantiles."""
         if (target := self.target.binned(rows, self.weights[rows])) is self.target:
             return self

@@ -34,7 +34,7 @@ class Target:
     classes: np.ndarray | None = None
 
     @classmethod
-    def encode(cls, y: Any, task: str = "auto") -> "Target":
+    def encode(cls, y: Any, task: str = "auto") -> Target:
         """Validate and encode a target. With "auto", ``infer_task`` says what it holds."""
         column = _as_series(y)
         require(column.notna().all(), "Input y contains NaN: drop the rows that have no target.")
@@ -60,7 +60,7 @@ class Target:
         n_bins = np.clip(round(len(rows) ** (1 / 3)), 2, MAX_BINS)
         return self._quantile_codes(rows, np.ones(len(rows)), n_bins)
 
-    def binned(self, rows: np.ndarray, weights: np.ndarray) -> "Target":
+    def binned(self, rows: np.ndarray, weights: np.ndarray) -> Target:
         """Numbers as classes of about equal weight among ``rows``. Classes stay as they are.
 
         There are about log10(rows) classes, and at least two. MDL charges each cut of a feature

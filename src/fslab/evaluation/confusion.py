@@ -18,7 +18,7 @@ class Confusion(NamedTuple):
     classes: list[str]
 
     @classmethod
-    def of(cls, actual: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> "Confusion":
+    def of(cls, actual: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> Confusion:
         """From class codes. A class that is neither present nor predicted is left out."""
         counts = np.zeros((len(classes), len(classes) + 1), int)
         np.add.at(counts, (actual, predicted), 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -17,8 +17,6 @@ from fslab.learners.encoded import as_learner
 from fslab.metrics import Scorer
 from fslab.progress import tracked_map
 from fslab.selection.base import Reducer
-
-T = TypeVar("T")
 
 PROTOCOLS = ("nested", "paper")
 
@@ -37,13 +35,15 @@ class Splits(NamedTuple):
     rows: np.ndarray
 
     @classmethod
-    def cross_validation(cls, table: Table, n_folds: Any, n_repeats: int, seed: int) -> "Splits":
+    def cross_validation(cls, table: Table, n_folds: Any, n_repeats: int, seed: int) -> Splits:
         """Repeat r has the folds of Weka's seed ``seed + r``. Ordered rows have no repeats."""
         rows = table.rows
         if n_folds == "auto":
             n_folds = 10 if table.values.size <= _TEN_FOLD_CELLS else 5
             sizes = np.bincount(strata := table.target.strata(rows))
-            size = max(_SAMPLED_ROWS, _ROWS_OF_EACH_CLASS * len(rows) // sizes[sizes > 0].min())
+            size = max(
+                _SAMPLED_ROWS, _ROWS_OF_EACH_CLASS * len(rows) // int(sizes[sizes > 0].min())
+            )
             rows = sample_rows(strata, rows, size, seed, "to estimate the scores")
         require_count("cv.folds", n_folds, 2)
         require_count("cv.repeats", n_repeats)
@@ -52,7 +52,7 @@ class Splits(NamedTuple):
         return cls([fold for folds in repeats for fold in folds], table.rows)
 
     @classmethod
-    def holdout(cls, table: Table, n_test: int) -> "Splits":
+    def holdout(cls, table: Table, n_test: int) -> Splits:
         """The last rows are a test set, which not even the final model sees."""
         return cls([Fold(table.rows[:-n_test], table.rows[-n_test:])], table.rows[:-n_test])
 
@@ -138,7 +138,9 @@ def score(scorer: Scorer, table: Table, splits: Splits, predictions: Predictions
     return float(scorer(truth, values[None], proba[None])[0])
 
 
-def _each(label: str, function: Callable[[Any], T], items: Sequence[Any], table: Table) -> list[T]:
+def _each[T](
+    label: str, function: Callable[[Any], T], items: Sequence[Any], table: Table
+) -> list[T]:
     if len(items) == 1:
         return [function(items[0])]
     large = table.values.size > _LARGE_TABLE

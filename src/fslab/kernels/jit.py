@@ -7,11 +7,9 @@ and give the same results.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numba
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _supported(**options: bool) -> dict[str, bool]:
@@ -27,9 +25,9 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", **_supported(no_cfunc_wrapper
 
 
 @overload
-def kernel(function: F, /) -> F: ...
+def kernel[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile a function on arrays. It releases the GIL, and divides by zero as NumPy does.
 

@@ -12,13 +12,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 #: Below this many elementary steps, waking a thread costs more than it saves.
 MIN_PARALLEL_STEPS = 200_000
@@ -84,7 +81,7 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def parallel_map[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """``[function(item) for item in items]``, on threads. An error or Ctrl-C stops them all."""
     tasks = list(items)
     n_threads = min(thread_count(), len(tasks))
@@ -117,13 +114,15 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     return results
 
 
-def _unless_abandoned(function: Callable[[T], R], task: T) -> R:
+def _unless_abandoned[T, R](function: Callable[[T], R], task: T) -> R:
     if (abandoned := _abandoned.get()) and abandoned.is_set():
         raise CancelledError
     return function(task)
 
 
-def map_blocks(function: Callable[[int, int], R], n_items: int, steps_per_item: float) -> list[R]:
+def map_blocks[R](
+    function: Callable[[int, int], R], n_items: int, steps_per_item: float
+) -> list[R]:
     """Call ``function(start, stop)`` on consecutive blocks of ``range(n_items)``, on threads."""
     affordable = int(n_items * steps_per_item / MIN_PARALLEL_STEPS)
     n_blocks = 1 if thread_count() == 1 else max(1, min(affordable, n_items, 4 * thread_count()))

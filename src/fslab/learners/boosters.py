@@ -92,7 +92,7 @@ class Categories(NamedTuple):
     as_integers: bool
 
     @classmethod
-    def fit(cls, booster: Any, table: Table, rows: np.ndarray, columns: np.ndarray) -> "Categories":
+    def fit(cls, booster: Any, table: Table, rows: np.ndarray, columns: np.ndarray) -> Categories:
         """Find the categories, and tell the booster about them."""
         library, known = library_of(booster), {}
         most = booster.max_bins if library == HISTOGRAM else None

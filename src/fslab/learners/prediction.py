@@ -24,11 +24,11 @@ class Prediction(NamedTuple):
     proba: np.ndarray
 
     @classmethod
-    def blank(cls, table: Table, *shape: int, with_proba: bool) -> "Prediction":
+    def blank(cls, table: Table, *shape: int, with_proba: bool) -> Prediction:
         """Room for predictions. Without probabilities, ``proba`` has no columns."""
         return cls(np.empty(shape, table.y.dtype), np.empty((*shape, table.n_classes * with_proba)))
 
-    def put(self, where: Any, part: "Prediction") -> None:
+    def put(self, where: Any, part: Prediction) -> None:
         """Copy other predictions into these, at an index of ``values``."""
         self.values[where] = part.values
         if self.proba.size:

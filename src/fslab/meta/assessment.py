@@ -24,7 +24,7 @@ class Assessment:
     meta_learners: dict[str, MetaLearner]
 
     @classmethod
-    def of(cls, base: KnowledgeBase) -> "Assessment":
+    def of(cls, base: KnowledgeBase) -> Assessment:
         learners = {measure: meta_learner(base, measure) for measure in BANDS}
         return cls(regret_table(base), {name: each for name, each in learners.items() if each})
 

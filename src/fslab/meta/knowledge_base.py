@@ -44,7 +44,7 @@ class KnowledgeBase:
     results: pd.DataFrame
 
     @classmethod
-    def of(cls, tables: pd.DataFrame, results: pd.DataFrame) -> "KnowledgeBase":
+    def of(cls, tables: pd.DataFrame, results: pd.DataFrame) -> KnowledgeBase:
         """Put rows in their fixed order. Of two results for one thing, the later stays."""
         results = results.drop_duplicates(_KEY, keep="last")[[*_KEY, *MEASURES]]
         return cls(
@@ -56,7 +56,7 @@ class KnowledgeBase:
     def plans(self) -> list[Plan]:
         return sorted(set(self.results["plan"]))
 
-    def __or__(self, newer: "KnowledgeBase") -> "KnowledgeBase":
+    def __or__(self, newer: KnowledgeBase) -> KnowledgeBase:
         return self.of(
             pd.concat([self.tables, newer.tables]), pd.concat([self.results, newer.results])
         )
@@ -82,7 +82,7 @@ class KnowledgeBase:
         }
 
     @classmethod
-    def read(cls, folder: Path | None = None) -> "KnowledgeBase":
+    def read(cls, folder: Path | None = None) -> KnowledgeBase:
         """Read a folder: by default the user's own copy, or else the shipped one."""
         folder = folder or (OWN if _is_knowledge(OWN) else SHIPPED)
         require(_is_knowledge(folder), f"There is no knowledge base in {folder}.")
@@ -95,7 +95,7 @@ class KnowledgeBase:
             raise InputError(message) from error
 
     @classmethod
-    def _parse(cls, folder: Path) -> "KnowledgeBase":
+    def _parse(cls, folder: Path) -> KnowledgeBase:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         require(
             (found := manifest["fslab_knowledge"]) == FORMAT,

@@ -20,7 +20,7 @@ class Plan(NamedTuple):
         return last_of_each([*names, "metric=accuracy", *self.settings])
 
     @property
-    def baseline(self) -> "Plan":
+    def baseline(self) -> Plan:
         """The same learner on all features."""
         own = (each for each in self.settings if key_of(each).startswith(("learner.", "least_")))
         return Plan("none", "none", self.learner, tuple(own))

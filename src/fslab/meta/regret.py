@@ -37,7 +37,7 @@ class Contest(NamedTuple):
     selects: np.ndarray  #: whether each plan selects features
 
     @classmethod
-    def of(cls, base: KnowledgeBase, aim: str, learner: str | None = None) -> "Contest":
+    def of(cls, base: KnowledgeBase, aim: str, learner: str | None = None) -> Contest:
         """A plan takes part on a table if it has results under both of the commonest seeds."""
         plans = candidates(base, aim, learner)
         seeds = base.results["seed"].value_counts(sort=False).nlargest(2).index

@@ -30,9 +30,9 @@ class Truth(NamedTuple):
     @property
     def folds(self) -> list[slice]:
         edges = self.edges.tolist()
-        return list(map(slice, edges[:-1], edges[1:]))
+        return list(map(slice, edges[:-1], edges[1:], strict=True))
 
-    def take(self, positions: np.ndarray) -> "Truth":
+    def take(self, positions: np.ndarray) -> Truth:
         """Some of the rows, by rising positions, which may repeat. They keep their folds."""
         edges = np.searchsorted(positions, self.edges)
         return self._replace(y=self.y[positions], weights=self.weights[positions], edges=edges)

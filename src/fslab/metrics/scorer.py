@@ -42,7 +42,7 @@ class Scorer:
         positive: Any = None,
         cost: Cost | None = None,
         prefer_auc: bool = False,
-    ) -> "Scorer":
+    ) -> Scorer:
         """Settle the metric and the positive class, from some rows of a table or from all.
 
         Parameters
@@ -84,7 +84,7 @@ class Scorer:
             )
         return cls(scoring, metric, classes, code, cost)
 
-    def using(self, name: str) -> "Scorer":
+    def using(self, name: str) -> Scorer:
         """A scorer of another metric, with the same positive class and costs."""
         return replace(self, scoring=name, metric=get_metric(name))
 

@@ -65,7 +65,7 @@ class Section:
     """Blocks under a heading. Sections nest, and a collapsed one opens on a click."""
 
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
     collapsed: bool = False
 
 

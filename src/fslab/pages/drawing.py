@@ -67,7 +67,7 @@ class Figure:
     draw: Draw
     caption: str
     size: tuple[float, float] = PANEL
-    narrow: "Figure | None" = None
+    narrow: Figure | None = None
 
     @property
     def pixels(self) -> int:

@@ -34,7 +34,7 @@ class Folder:
         self.root, self._marks, self._force = root, marks, force
         try:
             self._digests = dict(json.loads((root / _LEDGER).read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             self._digests = {}
 
     def check(self) -> None:

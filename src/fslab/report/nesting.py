@@ -22,7 +22,9 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
     cells = pd.concat(comparisons).dropna(subset=_GAINS) if comparisons else pd.DataFrame()
     if cells.empty or cells["paper"].nunique() < 2:
         return None
-    cells["kind"] = pd.Categorical(map(_kind, cells["selector"], cells["search"]), _KINDS)
+    cells["kind"] = pd.Categorical(
+        map(_kind, cells["selector"], cells["search"], strict=True), _KINDS
+    )
     groups = cells.groupby(["paper", "kind"])
     means = groups[_GAINS].mean().assign(results=groups.size()).reset_index()
     by_kind = cells.groupby("kind")[_GAINS].mean()

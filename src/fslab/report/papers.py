@@ -167,7 +167,7 @@ def _joined(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: join(specs) for name, specs in _JOINED.items()})
 
 
-def _method(row: "pd.Series | dict[str, str]") -> str:
+def _method(row: pd.Series | dict[str, str]) -> str:
     search = f"+{row['search']}" if row["search"] not in ("", "ranker", "margin") else ""
     return row["selector"] + search + (f" margin={row['margin']}" if row["margin"] else "")
 

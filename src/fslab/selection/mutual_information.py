@@ -34,7 +34,7 @@ class GreedyOrder:
     """
 
     def __init__(
-        self, binned: Binned, criterion: Callable[["GreedyOrder"], np.ndarray], forced: np.ndarray
+        self, binned: Binned, criterion: Callable[[GreedyOrder], np.ndarray], forced: np.ndarray
     ) -> None:
         self.binned, self._criterion, self._lock = binned, criterion, Lock()
         columns = np.arange(len(binned.codes))

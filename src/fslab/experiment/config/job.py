@@ -53,20 +53,20 @@ class Job:
     settings: dict[str, Any]
     chosen: dict[str, str]
     overrides: tuple[str, ...]
-    regression: "Job | None" = field(default=None, repr=False)
+    regression: Job | None = field(default=None, repr=False)
 
-    def for_task(self, task: str) -> "Job":
+    def for_task(self, task: str) -> Job:
         """The job with the settings for "classification" or for "regression"."""
         if task == "regression" and self.regression:
             return self.regression
         return replace(self, regression=None)
 
-    def updated(self, **settings: Any) -> "Job":
+    def updated(self, **settings: Any) -> Job:
         """The job with other values for some top-level settings."""
         regression = self.regression and self.regression.updated(**settings)
         return replace(self, settings=self.settings | settings, regression=regression)
 
-    def reading_from(self, folder: Path | None) -> "Job":
+    def reading_from(self, folder: Path | None) -> Job:
         """The job, with a built-in table read from a folder of copies if one is given."""
         if folder is None or self.chosen["dataset"] not in builtin_names():
             return self

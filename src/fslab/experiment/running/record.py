@@ -42,7 +42,7 @@ class Failure(NamedTuple):
     misfit: bool = False  #: whether the method has no meaning for the task
 
     @classmethod
-    def of(cls, error: BaseException) -> "Failure":
+    def of(cls, error: BaseException) -> Failure:
         details = redact("".join(traceback.format_exception(error)))
         return cls(explain(error), details, isinstance(error, TaskError))
 

@@ -15,7 +15,7 @@ def optional(read: Callable[[str, str], Any], run_id: str, name: str) -> Any:
     """``read`` is one of a store's methods, such as ``read_text``."""
     try:
         return read(run_id, name)
-    except (MlflowException, OSError):
+    except MlflowException, OSError:
         return None
 
 

@@ -78,7 +78,7 @@ def _released_job(tags: Mapping[str, str], params: Mapping[str, str]) -> Job:
 def _value(text: str) -> Any:
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

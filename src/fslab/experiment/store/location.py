@@ -24,7 +24,7 @@ class Location(NamedTuple):
     uri: str
 
     @classmethod
-    def current(cls) -> "Location":
+    def current(cls) -> Location:
         """``dvc exp run`` may work in a folder that it then discards, and names the real one."""
         root = Path(os.environ.get("DVC_ROOT") or Path.cwd()).resolve()
         return cls(root, os.environ.get("MLFLOW_TRACKING_URI") or sqlite_uri(root / "mlflow.db"))

@@ -30,7 +30,7 @@ def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> tuple[Pip
         try:
             folder = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch)).resolve()
             about = Model.load(folder)
-        except (MlflowException, OSError):
+        except MlflowException, OSError:
             raise InputError(f"There is no model at {uri}.") from None
         flavor = about.flavors.get("sklearn", {})
         file = (folder / flavor.get("pickled_model", "")).resolve()

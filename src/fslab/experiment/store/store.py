@@ -68,7 +68,7 @@ class Store:
         """
         try:
             relocate(database)
-        except (sqlite3.Error, OSError):
+        except sqlite3.Error, OSError:
             with suppress(sqlite3.Error, OSError):  # then only the artifacts are out of reach
                 self._scratch = TemporaryDirectory(ignore_cleanup_errors=True)
                 return sqlite_uri(read_only_copy(database, Path(self._scratch.name)))

@@ -8,7 +8,7 @@ from fslab.experiment.store.store import Store
 #: MLflow keeps a view that a link can share in a tag of the experiment, under this prefix.
 _VIEW_TAG, _VIEW = "mlflow.sharedViewState.", "fslab"
 #: Narrow enough that all columns fit on a laptop.
-_COLUMN_PIXELS = 105
+_COLUMN_PIXELS = 90
 _FOR_MODELS = "workflowType=machine_learning"
 
 
@@ -21,6 +21,6 @@ def opening_page(store: Store) -> str:
     columns = [f"metrics.`{name}`" for name in (*scores, "gain", "n_selected")]
     columns.append("tags.`fslab.verdict`")
     widths = dict.fromkeys(columns, _COLUMN_PIXELS)
-    view = json.dumps({"selectedColumns": columns, "columnWidths": widths})
+    view = json.dumps({"selectedColumns": columns, "columnOrder": columns, "columnWidths": widths})
     store.client.set_experiment_tag(experiment.experiment_id, _VIEW_TAG + _VIEW, view)
     return f"#/experiments/{experiment.experiment_id}/runs?{_FOR_MODELS}&viewStateShareKey={_VIEW}"

@@ -52,6 +52,6 @@ def _source(module: str) -> bytes:
     """The module that holds a user's own method."""
     try:
         spec = find_spec(module)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return b""  # the run will fail, and say why
     return Path(spec.origin).read_bytes() if spec and spec.origin and spec.has_location else b""

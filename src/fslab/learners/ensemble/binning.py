@@ -24,7 +24,7 @@ class Bins(NamedTuple):
     level_starts: np.ndarray  #: where a nominal column begins in ``level_bins``; -1 if numeric
     level_bins: np.ndarray  #: each level's bin. One that training lacks counts as missing
 
-    def take(self, columns: np.ndarray) -> "Bins":
+    def take(self, columns: np.ndarray) -> Bins:
         """The bins of a table of some of the columns, which may repeat."""
         return Bins(*[field if field is self.level_bins else field[columns] for field in self])
 

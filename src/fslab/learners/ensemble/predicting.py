@@ -33,7 +33,7 @@ class FlatTrees(NamedTuple):
     level_bins: np.ndarray
 
     @classmethod
-    def join(cls, trees: Sequence["FlatTrees"]) -> "FlatTrees":
+    def join(cls, trees: Sequence[FlatTrees]) -> FlatTrees:
         """One record from several of a single tree each, grown on the same bins."""
         joined = cls(*[*map(np.concatenate, [*zip(*trees, strict=True)][:-2]), *trees[0][-2:]])
         _renumber(joined, np.array([len(tree.column) for tree in trees], INDEX))

@@ -90,7 +90,7 @@ class GrowingTree(NamedTuple):
     @classmethod
     def of(
         cls, bins: Bins, n_rows: int, columns: np.ndarray, n_classes: int, rules: Rules
-    ) -> "GrowingTree":
+    ) -> GrowingTree:
         """Room for trees on that many rows, and on the columns or some of them."""
         n_leaves, n_slots = min(n_rows, rules.max_leaves), max(n_classes, 1)
         n_bins = int(bins.n_bins[columns].sum()) + len(columns)

@@ -28,7 +28,7 @@ class Candidates(NamedTuple):
     shrink: float  #: takes from a squared norm more than rounding can add to a product
 
     @classmethod
-    def of(cls, points: np.ndarray) -> "Candidates":
+    def of(cls, points: np.ndarray) -> Candidates:
         """From scaled values of shape (columns, rows)."""
         n_columns, n_rows = points.shape
         center, shrink = points.mean(axis=1), 1 - (n_columns + 8) * 2.0**-22

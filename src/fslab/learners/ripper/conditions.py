@@ -33,7 +33,7 @@ class Scratch(NamedTuple):
     covered: np.ndarray  #: rows
 
     @classmethod
-    def of(cls, sample: Sample) -> "Scratch":
+    def of(cls, sample: Sample) -> Scratch:
         size = int(sample.n_codes.max()) + 2
         return cls(
             np.zeros(2 * size),

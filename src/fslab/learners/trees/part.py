@@ -42,7 +42,7 @@ class DecisionList(NamedTuple):
     share: np.ndarray  #: the part of a row that passes if it lacks the column
 
     @classmethod
-    def blank(cls, work: Workspace) -> "DecisionList":
+    def blank(cls, work: Workspace) -> DecisionList:
         """As much room for rules and conditions as the workspace has for nodes."""
         size = len(work.nodes)
         edges, column = np.zeros(size + 1, np.int64), np.empty(size, np.int64)

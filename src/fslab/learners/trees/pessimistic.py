@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from numbers import Real
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from fslab.errors import require, require_count
 from fslab.learners.base import WeightedLearner
 from fslab.learners.prediction import Prediction, SubsetPredictor
 from fslab.learners.trees.workspace import Training, Workspace
-
-T = TypeVar("T")
 
 #: How many ratings the subsets of a batch share: a power of two that stays in the CPU's cache.
 _N_MEMO = 4096
@@ -64,13 +61,15 @@ class PessimisticLearner(WeightedLearner):
         return predict
 
 
-def fit_in_workspace(training: Training, columns: np.ndarray, job: Callable[[Workspace], T]) -> T:
+def fit_in_workspace[T](
+    training: Training, columns: np.ndarray, job: Callable[[Workspace], T]
+) -> T:
     """Run one fit on the columns."""
     n_numeric = int(np.count_nonzero(training.data.n_levels[columns] == 0))
     return in_workspace(lambda room: training.workspace(len(columns), n_numeric, room), job)
 
 
-def in_workspace(allocate: Callable[[int], Workspace], job: Callable[[Workspace], T]) -> T:
+def in_workspace[T](allocate: Callable[[int], Workspace], job: Callable[[Workspace], T]) -> T:
     """Run a job, and again with more room in the rare case that it runs out."""
     room = 2
     while True:

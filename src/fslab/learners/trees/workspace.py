@@ -95,7 +95,7 @@ class Scratch(NamedTuple):
     values: np.ndarray  #: the values of one list, and one more
 
     @classmethod
-    def allocate(cls, n_rows: int, n_branches: int, n_classes: int) -> "Scratch":
+    def allocate(cls, n_rows: int, n_branches: int, n_classes: int) -> Scratch:
         return cls(
             np.zeros((n_branches, n_classes)),
             np.empty((2, n_classes)),

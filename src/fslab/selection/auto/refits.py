@@ -1,6 +1,7 @@
 """One learner's fits on many subsets of columns, in the same folds."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from fslab.data.table import INDEX, Table
 from fslab.kernels.threads import parallel_map
 from fslab.learners.base import BaseLearner
 from fslab.learners.prediction import Prediction
+from fslab.selection.evaluators.judge import ColumnsOf
+
+#: Each model's columns in each fold, its predictions, and its probabilities.
+type Scored = tuple[ColumnsOf, np.ndarray, np.ndarray]
 
 
 class Refits:
@@ -39,6 +44,11 @@ class Refits:
         n_tested = sum(len(fold.test) for fold in self._folds)
         shape = len(values) // n_tested, n_tested
         return Prediction(values.reshape(shape), proba.reshape(*shape, proba.shape[1]))
+
+    def scored(self, subsets: Sequence[Any]) -> Scored:
+        """The same predictions, as a ``Judge`` takes them."""
+        values, proba = self.predict(subsets)
+        return lambda at, fold: _sorted(subsets[at][fold]), values, proba
 
 
 def _sorted(columns: np.ndarray) -> np.ndarray:

@@ -12,25 +12,24 @@ from fslab.data.table import Table
 from fslab.kernels.threads import parallel_map
 from fslab.learners.base import BaseLearner
 from fslab.learners.ensemble.gradient_boosting import boosting_for
-from fslab.learners.prediction import Prediction
 from fslab.learners.ridge.classifier import RidgeClassifier
 from fslab.learners.ridge.estimator import Ridge
 from fslab.metrics import Scorer
 from fslab.selection.auto import paths
 from fslab.selection.auto.learners import quick_form
-from fslab.selection.auto.refits import Refits
+from fslab.selection.auto.refits import Refits, Scored
 from fslab.selection.evaluators.judge import Judge, mean_and_error
 
 #: Rankings are compared at these numbers of free columns.
-_COMPARED_SIZES = (5, 10, 20)
+_COMPARED_SIZES = (3, 5, 10, 20)
 #: A linear model takes cubic time in its rows or its columns, whichever are fewer. It is not
 #: tried at sizes where both exceed this.
 _MAX_RANK = 500
 #: The first columns of a ranking are put in order by refitting: so many of them, with so many
 #: candidates for each place, if so many rows are held out.
 _N_REFINED, _N_CANDIDATES, _ENOUGH_TO_REFINE = 12, 3, 300
-#: A place is worth those refits if its column takes this share off the first squared error.
-_LEAST_FALL = 0.004
+#: A place is worth those refits if its column raises the score by this much.
+_LEAST_RISE = 0.002
 
 
 class Curve(NamedTuple):
@@ -38,7 +37,7 @@ class Curve(NamedTuple):
 
     ranking: np.ndarray  #: from all rows
     sizes: np.ndarray
-    scores: np.ndarray  #: of rankings that were made without the test rows; more is better
+    scores: np.ndarray  #: of each fold's own ranking; more is better
     error: float  #: the median standard error of their differences from the best
     evidence: float  #: the largest z-score of a covariance between predictions and target
 
@@ -81,18 +80,21 @@ class Search:
         quick, table = quick_form(learner, self._table), self._table
         same = type(quick) is type(self._booster) and vars(quick) == vars(self._booster)
         refits = self._boosting if same else Refits(quick, table, self._folds)
-        path = self._best_path(refits)
-        by_fold, ranking = self._rankings[path, :-1], self._rankings[path, -1]
-        sizes = self._sizes(learner, ranking)
-        predictions = refits.predict([by_fold[:, :size] for size in sizes])
-        scored = (lambda at, fold: np.sort(by_fold[fold, : sizes[at]]), *predictions)
-        scores = np.nan_to_num(self._judge.scores(*scored))
-        best = scores.argmax()
-        errors = self._judge.errors(*scored, lambda each: each[best] - each, self._clusters)
+        rankings = self._rankings[self._best_path(refits)]
+        sizes = self._sizes(learner, rankings[-1])
+
+        def scored() -> Scored:
+            return refits.scored([rankings[:-1, :size] for size in sizes])
+
         if len(self._judge.rows) >= _ENOUGH_TO_REFINE:
-            ranking = self._refined(refits, ranking, self._steep_sizes(sizes, predictions))
+            steep = self._steep_sizes(sizes, self._judge.scores(*scored()))
+            rankings = self._refined(refits, rankings, steep)
+        predictions = scored()
+        scores = np.nan_to_num(self._judge.scores(*predictions))
+        best = scores.argmax()
+        errors = self._judge.errors(*predictions, lambda each: each[best] - each, self._clusters)
         error = float(np.median(np.nan_to_num(errors)))
-        return Curve(ranking, sizes, scores, error, self._evidence(predictions))
+        return Curve(rankings[-1], sizes, scores, error, self._evidence(*predictions[1:]))
 
     def _best_path(self, refits: Refits) -> int:
         """By squared error, which tells rankings apart on fewer rows than most metrics do."""
@@ -109,30 +111,39 @@ class Search:
         widths = np.append(0, self._table.n_levels[ranking].clip(1, MAX_INDICATORS).cumsum())
         return sizes[: max(np.count_nonzero(widths[sizes] <= _MAX_RANK), 2)]
 
-    def _steep_sizes(self, sizes: np.ndarray, predictions: Prediction) -> np.ndarray:
+    def _steep_sizes(self, sizes: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """The small sizes at which one more column still makes a difference."""
-        truth = self._judge.truth
-        losses = truth.mean(predictions.squared_errors(truth.y))
-        steep = sizes[1:][-np.diff(losses) > _LEAST_FALL * losses[0]]
+        least = self._judge.scorer.metric.allowed_loss(_LEAST_RISE, scores[-1])
+        steep = sizes[1:][np.diff(scores) > least]
         return steep[(steep > self._n_forced + 1) & (steep <= self._n_forced + _N_REFINED)]
 
-    def _refined(self, refits: Refits, ranking: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """At each size, from the largest down, put last the column that is missed least.
+    def _refined(self, refits: Refits, rankings: np.ndarray, steep: np.ndarray) -> np.ndarray:
+        """Going down the sizes, put last the column that is missed least, in every ranking.
 
         Another column takes that place from the one that has it only by over a standard error.
+        A size is tried if it is steep, or if the size above has just changed.
         """
-        ranking, truth, first = ranking.copy(), self._judge.truth, self._n_forced
-        for size in sizes[::-1]:
+        rankings, first = rankings.copy(), self._n_forced
+        ranking, changed = rankings[-1], False
+        for size in range(steep.max(initial=0), first + 1, -1):
+            if not (changed or size in steep):
+                continue
             places = range(size - 1, max(size - _N_CANDIDATES, first) - 1, -1)
             subsets = [[np.delete(ranking[:size], at)] * len(self._folds) for at in places]
-            losses = refits.predict(subsets).squared_errors(truth.y)
-            rises, errors = mean_and_error(losses - losses[0], truth.weights, self._clusters)
-            at = places[_first_least(rises + errors)]
-            ranking[at:size] = np.roll(ranking[at:size], -1)
-        return ranking
+            tried = refits.scored(subsets)
+            scores = np.nan_to_num(self._judge.scores(*tried))
+            errors = self._judge.errors(*tried, lambda each: each[0] - each, self._clusters)
+            at = places[_first_least(scores[0] - scores + np.nan_to_num(errors))]
+            if changed := at < size - 1:
+                demoted = ranking[at]
+                passing = ranking[at + 1 : size].copy()
+                for each in rankings:
+                    _move_behind(each[:size], demoted, passing)
+        return rankings
 
-    def _evidence(self, predictions: Prediction) -> float:
-        truth, (values, proba) = self._judge.truth, predictions
+    def _evidence(self, values: np.ndarray, proba: np.ndarray) -> float:
+        """Whether predictions rise and fall with the target, at any size, as a z-score."""
+        truth = self._judge.truth
         actual = np.eye(proba.shape[2])[truth.y] if proba.size else truth.y[:, None]
         predicted = proba if proba.size else values[..., None]
         terms = np.empty(values.shape)
@@ -142,6 +153,13 @@ class Search:
             terms[:, fold] = (centred * (actual[fold] - actual[fold].mean(axis=0))).sum(axis=2)
         means, errors = mean_and_error(terms, truth.weights, self._clusters)
         return float(np.max(means / np.where(errors > 0, errors, np.inf)))
+
+
+def _move_behind(ranking: np.ndarray, column: int, others: np.ndarray) -> None:
+    """If the column comes before any of the others, move it to just behind the last of them."""
+    start, stop = np.flatnonzero(ranking == column), np.flatnonzero(np.isin(ranking, others))
+    if len(start) and len(stop):
+        ranking[start[0] : stop[-1] + 1] = np.roll(ranking[start[0] : stop[-1] + 1], -1)
 
 
 def _first_least(losses: np.ndarray) -> int:

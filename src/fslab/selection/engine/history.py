@@ -20,7 +20,7 @@ class History(NamedTuple):
     merit: np.ndarray
 
     @classmethod
-    def of(cls, batches: list[tuple[Subsets, np.ndarray]]) -> "History":
+    def of(cls, batches: list[tuple[Subsets, np.ndarray]]) -> History:
         bases = [np.flatnonzero(subsets.base) for subsets, _ in batches]
         n_flips = np.concatenate([np.diff(subsets.edges) for subsets, _ in batches])
         return cls(

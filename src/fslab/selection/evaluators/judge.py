@@ -25,14 +25,14 @@ class Judge(NamedTuple):
     truth: Truth
 
     @classmethod
-    def of(cls, table: Table, scorer: Scorer, folds: list[np.ndarray]) -> "Judge":
+    def of(cls, table: Table, scorer: Scorer, folds: list[np.ndarray]) -> Judge:
         """A metric such as AUC is averaged over the folds, or pooled if each has a single class."""
         rows = np.concatenate(folds)
         if scorer.metric.by_fold and table.n_classes and not any(np.ptp(table.y[f]) for f in folds):
             folds = [rows]
         return cls(table, scorer, rows, scorer.truth(table, folds))
 
-    def take(self, positions: np.ndarray) -> "Judge":
+    def take(self, positions: np.ndarray) -> Judge:
         return self._replace(rows=self.rows[positions], truth=self.truth.take(positions))
 
     def scores(self, columns: ColumnsOf, values: np.ndarray, proba: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ class Scores(NamedTuple):
     errors: np.ndarray | None = None
 
     @classmethod
-    def tested(cls, values: np.ndarray, p_values: np.ndarray, among: Any = True) -> "Scores":
+    def tested(cls, values: np.ndarray, p_values: np.ndarray, among: Any = True) -> Scores:
         """Scores of which "auto" keeps the discoveries, or those of them that a mask allows."""
         p_values = np.nan_to_num(p_values, nan=1.0)
         has_signal = discoveries(p_values, GLOBAL_LEVEL).any()  # which is Simes's test

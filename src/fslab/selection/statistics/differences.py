@@ -21,7 +21,7 @@ class Points(NamedTuple):
     class_sizes: np.ndarray
 
     @classmethod
-    def of(cls, table: Table, rows: np.ndarray, gap_rule: GapRule) -> "Points":
+    def of(cls, table: Table, rows: np.ndarray, gap_rule: GapRule) -> Points:
         values = np.ascontiguousarray(table.values.T[rows])
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         values -= low

@@ -66,7 +66,7 @@ class Options:
         return self.types.get(name, self.other_type)
 
     @classmethod
-    def of(cls, *, types: Any = None, missing: Any = None, **others: Any) -> "Options":
+    def of(cls, *, types: Any = None, missing: Any = None, **others: Any) -> Options:
         """Check the options as a user or a config gives them."""
         for name in others.keys() - cls.__dataclass_fields__.keys():
             raise unknown("dataset option", name, cls.__dataclass_fields__)

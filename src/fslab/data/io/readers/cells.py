@@ -64,7 +64,7 @@ class Doubt(Exception):
         self.row, self.problem, self.advice = int(cells.argmax()), problem, advice
 
     @classmethod
-    def stray(cls, cells: np.ndarray, expected: str, options: Options) -> "Doubt":
+    def stray(cls, cells: np.ndarray, expected: str, options: Options) -> Doubt:
         ways = ", list it in dataset.missing, or make the column nominal in dataset.types"
         advice = f"Correct it{' or leave it blank' if options.trained else ways}."
         return cls(cells, f"is not {expected}", advice)
@@ -77,7 +77,7 @@ class Words(NamedTuple):
     words: pd.Series
 
     @classmethod
-    def of(cls, columns: Sequence[pa.ChunkedArray]) -> "Words":
+    def of(cls, columns: Sequence[pa.ChunkedArray]) -> Words:
         cells = pa.chunked_array([part for each in columns for part in each.chunks], pa.string())
         encoded = cells.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
         encoded = encoded.combine_chunks()

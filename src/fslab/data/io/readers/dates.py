@@ -40,7 +40,7 @@ def parse_dates(words: pd.Series, date_format: str) -> np.ndarray:
     words = words.mask(words.isin(["now", "today"]))  # pandas would read the clock
     try:
         dates = pd.to_datetime(words, format=date_format, errors="coerce", utc=True)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise InputError(f"{date_format!r} is not a date format.") from None
     return dates.dt.tz_localize(None).to_numpy("datetime64[us]", copy=True)
 
