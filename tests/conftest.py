@@ -5,6 +5,7 @@ import pytest
 
 from fslab.cli import main
 from fslab.cli.console import start_logging
+from tests.browser import launched
 from tests.commands import Project
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -15,6 +16,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the 
 def project(tmp_path):
     """An empty folder in which to run commands."""
     return Project(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with launched() as chromium:
+        yield chromium
 
 
 @pytest.fixture

@@ -33,6 +33,7 @@ def arguments(task):
         "Encoded": [{"estimator": linear_model.LogisticRegression()}],
         "EncodedRegressor": [{"estimator": linear_model.Ridge()}],
         "EncodedSelector": [{"estimator": SelectPercentile(score, percentile=50)}],
+        "AutoSelector": [{"learner": learner, "k": 2, "cv": 2}],
         "Boruta": [{"n_estimators": 10, "max_iter": 20}],
         "GradientBoosting": [{"n_estimators": 20}, {"learning_rate": 0.5}],
         "GradientBoostingRegressor": [{"n_estimators": 20}, {"learning_rate": 0.5}],

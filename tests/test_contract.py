@@ -1,7 +1,9 @@
 """One suite that finds every estimator, and holds it to scikit-learn's contract and fslab's."""
 
 import doctest
+import inspect
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -14,11 +16,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import is_classifier
 from sklearn.utils.estimator_checks import check_estimator
 
+import fslab
 from fslab import learners, selection, tuning
 from fslab.data import Table
 from fslab.data.target import CLASSIFICATION, REGRESSION
 from fslab.errors import InputError, TaskError
-from fslab.experiment.store.trust import distrusted
+from fslab.experiment.store.trust import untrusted_types
 from fslab.kernels.threads import using_threads
 from fslab.selection import PCA, EncodedSelector, KeepAll
 from fslab.selection.base import Selector
@@ -32,15 +35,19 @@ every_selector = pytest.mark.parametrize("case", [c for c in CASES if c.selects]
 
 #: These split or sample rows at random, so that a weight of 2 is not exactly two rows.
 RANDOM_ROWS = ("Wrapper", "Hybrid", "Tuned", "oner", "ForestSelector", "TreeSelector")
-RANDOM_ROWS += ("Boosting", "Boruta", "Permutation", "Elimination", "Stability")
+RANDOM_ROWS += ("Boosting", "Boruta", "Permutation", "Elimination", "Stability", "Auto")
 
 
 def draws_rows(case):
     return any(name in str(case) for name in RANDOM_ROWS)
 
 
-@pytest.mark.parametrize("cls", [each for each in CLASSES if ">>>" in each.__doc__])
-def test_the_docstrings_examples_hold(cls):
+@pytest.mark.parametrize("cls", [*CLASSES, fslab.select, fslab.evaluate])
+def test_the_docstring_has_every_parameter_and_an_example_that_holds(cls):
+    text = inspect.getdoc(cls)
+    for name in inspect.signature(cls).parameters:
+        assert re.search(rf"(?m)^(\w+, )*{name}\b", text.partition("Parameters\n")[2]), name
+    assert ">>>" in text and ("Attributes\n" in text or "Returns\n" in text)
     examples = doctest.DocTestParser().get_doctest(cls.__doc__, {}, cls.__name__, None, 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
 
@@ -168,7 +175,7 @@ def test_threads_storage_and_an_earlier_fit_change_nothing(case):
     assert vars(estimator).keys() == vars(fresh[0] if case.selects else fresh).keys()
     stored = skops.io.dumps(model)
     types = skops.io.get_untrusted_types(data=stored)
-    assert isinstance(estimator, EncodedSelector) or not list(distrusted(types))
+    assert isinstance(estimator, EncodedSelector) or not list(untrusted_types(types))
     for copy in (model, pickle.loads(pickle.dumps(model)), skops.io.loads(stored, trusted=types)):
         assert_array_equal(case.output(copy, X), case.output(fresh, X))
 

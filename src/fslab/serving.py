@@ -7,6 +7,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 from sklearn.pipeline import Pipeline
 
+from fslab.data.older_scikit_learn import older_scikit_learn
 from fslab.errors import InputError
 
 #: The parameter of a request that asks for the class probabilities too.
@@ -47,4 +48,5 @@ class ServedModel:
 
 def _load_pyfunc(path: str) -> ServedModel:
     """The function that MLflow looks for in a model's loader module."""
-    return ServedModel(mlflow.sklearn.load_model(path))
+    with older_scikit_learn():
+        return ServedModel(mlflow.sklearn.load_model(path))

@@ -77,10 +77,10 @@ def test_a_numeric_target_is_run_tuned_and_reported(fslab, metric):
     table = "dataset=synthetic", "dataset.kind=linear", "task=regression", "log_model=false"
     tuned = "tuning=optuna", "tuning.n_trials=4", "cv.folds=5", f"metric={metric}"
     printed = fslab("run", "-m", *table, "selector=anova,ig", *tuned).out
-    name = metric.replace("auto", "r2")
+    name, title = ("r2", "R²") if metric == "auto" else ("rmse", "RMSE")
     for run in logged():
         assert (run.tags["metric"], run.job.chosen["learner"]) == (name, "linear")
         assert run.metrics["r2"] > 0.75 and run.metrics["recall_of_selection"] == 1
         assert run.tags["beats_trivial"] == "yes" and 0.9 < run.metrics["rmse"] < 1.1
     assert f"Corrected for having been picked, its {name}" in printed
-    assert f"Corrected for having been picked from 2, its {name}" in fslab("report").out
+    assert f"Corrected for having been picked from 2, its {title}" in fslab("report").out

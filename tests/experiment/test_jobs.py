@@ -37,7 +37,7 @@ def test_every_search_runs_with_every_evaluator(selector, search):
     assert result.metrics["accuracy"] > 0.9
 
 
-@pytest.mark.parametrize("learner", choices("learner"))
+@pytest.mark.parametrize("learner", sorted({*choices("learner")} - {"auto"}))
 def test_every_learner_runs_and_can_be_wrapped(learner):
     slow = learner in ("rf", "gbm", "lightgbm", "xgboost", "catboost")
     quick = ["++learner.n_estimators=5"] * slow

@@ -10,7 +10,7 @@ import pytest
 from mlflow.models import Model
 
 from fslab.data import load
-from fslab.experiment.store.trust import distrusted
+from fslab.experiment.store.trust import untrusted_types
 from tests.commands import Project
 
 
@@ -115,4 +115,4 @@ def test_only_classes_that_fslab_defines_count_as_its_own():
         "fslab.experiment.store.store.Store",
         "os.system",
     ]
-    assert list(distrusted([*names, "fslab.learners.zeror.ZeroR"])) == names
+    assert list(untrusted_types([*names, "fslab.learners.zeror.ZeroR"])) == names

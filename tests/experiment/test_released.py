@@ -20,9 +20,10 @@ from sklearn.base import clone
 from fslab.cli import predict, reduce
 from fslab.data import load
 from fslab.data.migrations import FORMER_NAMES
+from fslab.data.older_scikit_learn import older_scikit_learn
 from fslab.data.stored import StoredEstimator
 from fslab.experiment.store.store import Store
-from fslab.experiment.store.trust import distrusted
+from fslab.experiment.store.trust import untrusted_types
 from fslab.meta.knowledge_base import KnowledgeBase
 from tests.commands import ROOT, Project, working_in
 
@@ -50,7 +51,8 @@ def expected(released):
 
 @pytest.fixture
 def models(released):
-    return pickle.loads((released.path / "models.pickle").read_bytes())
+    with older_scikit_learn():
+        return pickle.loads((released.path / "models.pickle").read_bytes())
 
 
 def assert_as_before(model, before):
@@ -75,7 +77,7 @@ def test_every_former_name_is_stored_in_a_fixture(released):
     stored = {name for file in files for name in skops.io.get_untrusted_types(file=file)}
     folds = {"fslab.data.folds.Fold", "fslab.data.folds.WekaKFold"}  # only a user's `cv` holds them
     assert FORMER_NAMES.keys() - stored == folds
-    assert not list(distrusted(stored))
+    assert not list(untrusted_types(stored))
 
 
 def test_the_commands_write_what_they_wrote(expected, capsys):
@@ -90,7 +92,8 @@ def test_the_commands_write_what_they_wrote(expected, capsys):
 
 def test_mlflow_loads_them_with_todays_classes(expected):
     for run_id, before in expected.items():
-        model = mlflow.sklearn.load_model(f"runs:/{run_id}/model")
+        with older_scikit_learn():
+            model = mlflow.sklearn.load_model(f"runs:/{run_id}/model")
         assert isinstance(model[0], StoredEstimator)
         assert_as_before(model, before)
 
@@ -114,7 +117,8 @@ def test_a_migrated_model_has_all_the_attributes_of_one_fitted_today(released, m
 
 def test_models_in_a_plain_skops_file_predict_as_they_did():
     file = FIXTURES / "models-0.1.skops"
-    stored, X = skops.io.load(file, skops.io.get_untrusted_types(file=file)), load("labor")[0]
+    with older_scikit_learn():
+        stored, X = skops.io.load(file, skops.io.get_untrusted_types(file=file)), load("labor")[0]
     assert len(stored) > 10
     for model, before in stored:
         np.testing.assert_allclose(model.predict_proba(X), before, atol=1e-6)

@@ -1,6 +1,7 @@
 """Where the store is made, how it follows its folder, and the UI on it."""
 
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -144,3 +145,25 @@ def test_the_ui_shows_the_store_and_leaves_no_server_behind(copied, stop):
         for process in started:
             if process.is_running():
                 process.kill()
+
+
+def test_the_printed_address_opens_on_the_latest_runs(copied, browser):
+    port = free_port()
+    ui = copied.start(*FSLAB, "ui", "--port", str(port))
+    try:
+        address = re.search(r"http\S+", ui.stdout.readline())[0]
+        wait_for(lambda: listening(port))
+        page = browser.new_page(viewport={"width": 1440, "height": 800})
+        page.set_default_timeout(120_000)
+        page.goto(address)
+        (run := page.get_by_role("link", name="t/ig/nb")).wait_for()
+        edge = page.get_by_role("grid").or_(page.get_by_role("treegrid")).first.bounding_box()
+        for name in ("accuracy", "gain", "n_selected", "fslab.verdict"):
+            box = page.get_by_role("columnheader", name=name).first.bounding_box()
+            assert box["x"] + box["width"] <= edge["x"] + edge["width"], name
+        run.click()
+        page.get_by_text("With 1 of 2 features, accuracy is").wait_for(state="attached")
+        ui.terminate()
+        assert "Traceback" not in ui.communicate(timeout=60)[1]
+    finally:
+        kill_tree(ui)

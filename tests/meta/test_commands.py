@@ -112,7 +112,9 @@ def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
     ]
     compose = Composer()
     jobs = {
-        plan: compose([*plan.overrides, "cv.folds=3", "n_jobs=1", "log_model=false"])
+        plan: compose(
+            [*plan.overrides, "cv.folds=3", "n_jobs=1", "log_model=false", "log_pictures=false"]
+        )
         for plan in plans
     }
     picked, reported = [], []
@@ -157,6 +159,7 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
     assert base.plans == [Plan("ig", "ranker", "nb"), Plan("none", "none", "nb")]
     logged = runs.loc[runs["protocol"] == "nested", "cost"]
     assert sorted(base.results["cost"]) == pytest.approx(sorted(logged), abs=1e-4)
+    monkeypatch.setattr("fslab.report.meta._ENOUGH_TABLES", 2)
     assert "On 2 tables" in meta_section(runs).blocks[0].text
 
     files = [tmp_path / "reports" / name for name in ("regret.csv", "meta.json")]

@@ -24,7 +24,7 @@ def run(method="cfs", accuracy=0.8, *, dataset="a", learner="nb", baseline=0.8, 
         "trivial_accuracy": 0.5,
         **dict(zip(["gain", "gain_low", "gain_high", "gain_p_value"], gain, strict=True)),
         "n_features": 10.0,
-        "n_selected_mean": 4.0,
+        "n_selected": 4.0,
         "stability": 0.5,
         "select_seconds": 0.1,
         "fit_seconds": 0.1,
@@ -60,7 +60,7 @@ class Artifacts:
 
     def read_json(self, run_id, name):
         self.reads += 1
-        return {"folds": [["x", "y"], ["x"], ["x"], []]}
+        return {"selected": [run_id], "folds": [["x", "y"], ["x"], ["x"], []]}
 
     def read_csv(self, run_id, name):
         self.reads += 1
@@ -69,13 +69,15 @@ class Artifacts:
     def read_text(self, run_id, name):
         """Predictions that are right by chance, and differ from run to run."""
         self.reads += 1
+        if name != "predictions.csv":
+            raise OSError
         guesses = np.random.default_rng(int(run_id[3:])).choice(["u", "v"], 40)
         rows = {"row": range(40), "fold": np.arange(40) % 10, "actual": ["u"] * 20 + ["v"] * 20}
         return pd.DataFrame(rows).assign(predicted=guesses, p_u=0.5, p_v=0.5).to_csv(index=False)
 
 
-def report(runs, name="mine", detail=0, store=None):
-    return chapter(name, as_frame(runs), store or Artifacts(), detail)
+def report(runs, name="mine", detail=0, store=None, **options):
+    return chapter(name, as_frame(runs), store or Artifacts(), detail, **options)
 
 
 def blocks(section, kind):

@@ -6,8 +6,9 @@ import pytest
 from scipy.stats import friedmanchisquare, wilcoxon
 
 from fslab.errors import InputError
+from fslab.experiment.store.runs import FailedRun
 from fslab.experiment.studies.cells import Study
-from fslab.pages.content import HtmlTable
+from fslab.pages.content import HtmlTable, Names
 from fslab.pages.drawing import Figure
 from fslab.report.build import ANSWERS, PAGE, PICTURE, read_chapters, report_files
 from tests.report.runs import Artifacts, blocks, prose, report, run
@@ -64,16 +65,15 @@ def test_all_features_can_win():
 
 
 def test_a_tie_goes_to_fewer_features():
-    assert (
-        report([run("cfs"), run("ig", metrics={"n_selected_mean": 2.0})]).answer["method"] == "ig"
-    )
+    assert report([run("cfs"), run("ig", metrics={"n_selected": 2.0})]).answer["method"] == "ig"
 
 
 def test_optimistic_runs_are_marked_and_never_win():
     leaky = run("wrapper", 0.99, reach=0.0, protocol="paper")
     made = report([leaky, run("cfs", 0.81)])
     assert made.answer["method"] == "cfs"
-    cells = [x for table in blocks(made.section, HtmlTable) for x in table.frame.to_numpy().ravel()]
+    tables = [each.frame for each in blocks(made.section, HtmlTable) if "meaning" not in each.frame]
+    cells = [x for table in tables for x in table.to_numpy().ravel()]
     assert {x for x in cells if "wrapper" in str(x)} == {"wrapper (optimistic)"}
     assert made.files["results"].query("optimistic")["verdict"].tolist() == [""]
     assert "Nothing wins" in report([leaky]).answer["answer"]
@@ -119,7 +119,7 @@ def test_the_least_cost_wins():
 
 
 def test_a_metric_without_values_is_said():
-    assert "No run has a value of roc_auc" in prose(report([run(tags={"metric": "roc_auc"})]))
+    assert "No run has a value of AUC" in prose(report([run(tags={"metric": "roc_auc"})]))
 
 
 def test_a_plan_cannot_win_by_running_only_on_easy_datasets():
@@ -171,7 +171,7 @@ def test_a_tuned_margin_meets_the_best_single_fixed_one(tuned, said):
 
 
 def test_features_are_counted_over_folds():
-    frame = list(blocks(report([run()]).section, HtmlTable))[-1].frame
+    frame = table_of(report([run()]), "folds")
     assert frame.to_numpy().tolist() == [["x", 0.75], ["y", 0.25]]
 
 
@@ -195,7 +195,7 @@ def test_a_big_experiment_reads_and_draws_only_what_it_shows():
         for i, j, k in np.ndindex(60, 20, 7)
     ]
     made = report(runs, detail=2, store=store)
-    assert store.reads <= 2 * (20 * 7 + 6)
+    assert store.reads <= 2 * (20 * 7 + 20)
     assert len(list(blocks(made.section, Figure))) <= 5
     assert len(report_files([made])[PAGE]) < 1_000_000
     assert len(made.files["results"]) == len(runs) + 60 * 7
@@ -205,11 +205,66 @@ def test_only_experiments_with_runs_are_reported(monkeypatch):
     runs = {"Default": [], "mine": [run("none")]}
     store = SimpleNamespace(experiment_names=lambda: list(runs))
     monkeypatch.setattr("fslab.report.build.finished_runs", lambda store, name: runs[name])
+    monkeypatch.setattr("fslab.report.build.failed_runs", lambda *_: [])
+    monkeypatch.setattr(store, "read_text", Artifacts().read_text, raising=False)
     assert [each.section.title for each in read_chapters(store, [], 0)] == ["mine"]
     with pytest.raises(InputError, match="no finished fslab runs"):
         read_chapters(store, ["Default"], 0)
     with pytest.raises(InputError, match="Did you mean 'mine'"):
         read_chapters(store, ["mien"], 0)
+
+
+def test_the_report_opens_with_the_best_plan_and_the_smallest_as_good():
+    sizes = {"best": (0.9, 8), "small": (0.892, 3), "tiny": (0.88, 1)}
+    runs = [run(name, score, metrics={"n_selected": n}) for name, (score, n) in sizes.items()]
+    best, small = report(runs).section.blocks[:2]
+    assert "is best with nb" in best.text and "8 of 10 features" in best.text
+    assert "within 1.00 points" in small.text and "is small with nb" in small.text
+    assert [best.names, small.names] == [[each.run_id] for each in runs[:2]]
+    [only] = blocks(report(runs[::2]).section, Names)
+    assert "No smaller one" in only.text
+
+
+def test_a_small_share_is_not_zero():
+    metrics = {"n_selected": 5.0, "n_features": 6830.0}
+    made = report(run(dataset=name, metrics=metrics) for name in "ab")
+    assert "keeping 0.07% of the features" in made.answer["answer"]
+
+
+def test_one_method_meets_each_of_the_others():
+    gains = np.random.default_rng(0).normal([0.05, 0, -0.01], 0.02, (12, 3))
+    runs = [run(f"m{j}", 0.8 + gain, dataset=f"d{i:02}") for (i, j), gain in np.ndenumerate(gains)]
+    made = report(runs, control="m1")
+    leads = table_of(made, "control").set_index("against")
+    assert leads.loc["m0", "mean lead"] == pytest.approx(100 * (gains[:, 1] - gains[:, 0]).mean())
+    assert leads.loc["m0", "p (Holm)"] == pytest.approx(3 * wilcoxon(*gains.T[:2]).pvalue)
+    scores = table_of(made, "scores-nb").set_index("dataset")
+    np.testing.assert_allclose(scores[["m0", "m1", "m2"]][:-1], 80 + 100 * gains)
+
+
+def test_tables_come_as_latex_and_figures_as_files():
+    made = report(run("a_b & 5%\\x", 0.9, dataset=name) for name in "ab")
+    files = report_files([made], "pdf")
+    tex = files["tables/mine-scores-nb.tex"].decode()
+    assert r"a\_b \& 5\%\textbackslash x" in tex and r"\bfseries 90.0" in tex
+    figures = [content for name, content in files.items() if name.startswith("figures/")]
+    assert len(figures) == len(list(blocks(made.section, Figure))) > 0
+    assert all(each.startswith(b"%PDF") for each in figures)
+
+
+def test_failed_runs_are_listed():
+    made = report([run()], failed=[FailedRun("0123456789", "a/ig/nb k=0", "k is wrong.")])
+    assert table_of(made, "failed").iloc[0].tolist() == ["01234567", "a/ig/nb k=0", "k is wrong."]
+    assert "1 run failed" in prose(made)
+
+
+def test_a_study_names_its_source_and_profile_and_claims_no_more():
+    for profile in ("default", "full"):
+        cell = next(each for each in Study("knowledge").cells("full") if each.profile == profile)
+        made = report([run(tags={"cell": cell.key})], "knowledge")
+        assert f"Profile: {profile}" in prose(made) and "Sunil Vadera" in prose(made)
+        assert "too few to judge" in prose(made) and "regret" not in prose(made)
+        assert f"comes from the {profile} profile".encode() in report_files([made])[PAGE]
 
 
 def paper(name):

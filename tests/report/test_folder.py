@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from fslab.errors import InputError
-from fslab.pages.drawing import MARK, png
+from fslab.pages.drawing import MARK, Figure
 from fslab.pages.folder import Folder
 from fslab.report.build import MARKS, report_files
 from tests.report.runs import report, run
@@ -11,7 +11,7 @@ from tests.report.runs import report, run
 def files(number):
     return {
         "index.html": f"{MARK} {number}".encode(),
-        "nesting.png": png(lambda axes: axes.axis("off"), (number, 1)),
+        "nesting.png": Figure(lambda axes: axes.axis("off"), "", (number, 1)).saved("png"),
         "tables/answers.csv": pd.DataFrame({"x": [number]}),
     }
 

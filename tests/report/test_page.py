@@ -1,7 +1,6 @@
 """Real runs on a table with awkward names, reported by the command and opened in a browser."""
 
 import csv
-import shutil
 from base64 import b64decode
 from xml.etree import ElementTree
 
@@ -11,14 +10,12 @@ import pytest
 
 from fslab.pages.drawing import Figure
 from fslab.report.build import PAGE, report_files
+from tests.browser import opened
 from tests.commands import Project
 from tests.report.runs import blocks, report, run
+from tests.report.test_answers import paper
 
 NAMES = ["<script>alert(1)</script>", "=cmd()", "$x$", "${oc.env:HOME}", "a/b [%]", "$\\frac{$"]
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 
 
 @pytest.fixture(scope="module")
@@ -34,32 +31,6 @@ def reported(tmp_path_factory):
     return project
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("There is no chromium on PATH.")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-def opened(browser, path, width):
-    """The page with everything unfolded, having checked that it is inert, whole and fits."""
-    page, events = browser.new_page(viewport={"width": width, "height": 800}), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda what: events.append(what))
-    page.on("request", lambda request: events.append(request.url))
-    page.goto(path.as_uri())
-    for summary in page.locator("summary").all():
-        summary.click()
-    assert [each for each in events if not str(each).startswith("data:")] == [path.as_uri()]
-    assert page.locator("script, details:not([open])").count() == 0
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    return page
-
-
 def texts(svg):
     return [each.text or "" for each in ElementTree.fromstring(svg).iterfind(".//{*}text")]
 
@@ -67,12 +38,15 @@ def texts(svg):
 @pytest.mark.parametrize("width", [1280, 375])
 def test_the_page_in_a_browser(reported, browser, width):
     page = opened(browser, reported.path / "reports" / PAGE, width)
-    assert page.locator(".answer").first.inner_text().startswith("On =t(), the best selection is")
+    assert page.locator(".answer").first.inner_text().startswith("The best plan is ig")
+    assert set(page.locator(".answer li").all_inner_texts()) <= set(NAMES)
+    assert page.locator(".answer li").count() and " <= " in page.locator("pre").first.inner_text()
+    assert {"as no", "as yes", "precision"} <= set(page.locator("th").all_inner_texts())
     assert set(NAMES) <= set(page.locator("td").all_inner_texts())
     sources = [each.get_attribute("src") for each in page.locator("img").all()]
     drawn = {text for each in sources for text in texts(b64decode(each.partition(",")[2]))}
     assert {"features kept", "margin of ig", "tuning trials (optimistic)", "seconds"} <= drawn
-    for link in page.locator("a[href^=tables]").all():
+    for link in page.locator("a[href^=tables], a[href^=figures]").all():
         assert (reported.path / "reports" / link.get_attribute("href")).is_file()
 
 
@@ -108,3 +82,31 @@ def test_the_command_keeps_a_page_that_it_did_not_make(reported):
     reported.fslab("report", "Default", "--output", "site", "--force")
     for name in (PAGE, "tables/answers.csv"):
         assert (mine.parent / name).read_bytes() == (reported.path / "reports" / name).read_bytes()
+
+
+@pytest.fixture(scope="module")
+def papers_page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("papers") / PAGE
+    path.write_bytes(report_files([paper("khan"), paper("ozturk")])[PAGE])
+    return path
+
+
+def test_print_loses_no_column_and_no_folded_part(browser, papers_page):
+    page = browser.new_page(viewport={"width": 700, "height": 1000})  # A4, less its margins
+    page.goto(papers_page.as_uri())
+    visible = "tables => tables.map(table => table.checkVisibility())"
+    assert not all(page.locator("table").evaluate_all(visible))
+    page.emulate_media(media="print")
+    assert all(page.locator("table").evaluate_all(visible))
+    edges = "all => all.map(each => each.getBoundingClientRect().right)"
+    assert max(page.locator("table, img").evaluate_all(edges)) <= 700
+
+
+def test_a_phone_shows_whole_figures_and_keeps_the_navigation(browser, papers_page):
+    page = opened(browser, papers_page, 375)
+    images = page.locator("img").evaluate_all(
+        "all => all.map(each => [each.getBoundingClientRect().right, each.naturalWidth])"
+    )
+    assert all(right <= 375 and drawn_width < 600 for right, drawn_width in images)
+    page.locator("footer").scroll_into_view_if_needed()
+    assert page.locator("nav").bounding_box()["y"] == 0

@@ -24,7 +24,7 @@ NO_ROOM, TOO_SMALL = "useful, but k leaves no room for it", "real but too small 
 NO_SIGNAL = "no sign of any signal"
 
 #: A column whose signal is gone once the kept ones are known is covered if they explain this share.
-_SOME_OVERLAP = 0.05
+_SOME_OVERLAP = 0.2
 #: The residuals of at most this many classes, the largest, are tested.
 _TESTED_CLASSES = 5
 
@@ -74,10 +74,18 @@ def _residual_p_values(found: Evaluation) -> np.ndarray:
     if table.n_classes:
         n_present = np.count_nonzero(sizes := table.class_weights(table.rows))
         classes = np.argsort(-sizes, kind="stable")[: np.clip(n_present - 1, 1, _TESTED_CLASSES)]
-        residuals = [(table.y == each) - proba[first, each] for each in classes]
+        pairs = [(table.y == each, proba[first, each]) for each in classes]
     else:
-        residuals = [table.y - values[first]]
-    return _any_of([f_test(replace(table, target=Target(each)), table.rows) for each in residuals])
+        pairs = [(table.y, values[first])]
+    residuals = (Target(_unexplained(*pair)) for pair in pairs)
+    return _any_of([f_test(replace(table, target=each), table.rows) for each in residuals])
+
+
+def _unexplained(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """The residuals of a line through the predictions, so that mere caution leaves none."""
+    actual, predicted = actual - actual.mean(), predicted - predicted.mean()
+    slope = actual @ predicted / (predicted @ predicted or 1)
+    return ((actual - max(slope, 0) * predicted) / (actual.std() or 1)).round(2)
 
 
 def _any_of(p_values: list[Any]) -> np.ndarray:

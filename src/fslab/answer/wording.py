@@ -27,8 +27,8 @@ def leak_warning(answer: Answer) -> str:
 def headline(answer: Answer) -> str:
     n_kept, of_all = len(answer.features), count(len(answer.columns), "column")
     if n_kept:
-        how_many = f"{n_kept:,} of" if n_kept < len(answer.columns) else "all"
-        return f"Keep {how_many} {of_all} to predict {answer.target}."
+        which = f"{n_kept:,} of {of_all}" if n_kept < len(answer.columns) else "every column"
+        return f"Keep {which} to predict {answer.target}."
     if (answer.columns["reason"] == TOO_SMALL).any():
         return f"Keep none of the {of_all}: they predict {answer.target} too weakly to matter."
     return f"Keep none of the {of_all}: nothing predicts {answer.target} better than chance."

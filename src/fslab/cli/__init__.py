@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     prepare_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        # A Python that starts from here takes no select.py of the user's for the standard one.
+        # Keeps a user's file such as select.py from shadowing a standard module in subprocesses.
         with environment(PYTHONSAFEPATH="1"):
             return import_module(f"fslab.cli.{command}").main(words[1:]) or 0
     except KeyboardInterrupt:
@@ -74,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def prepare_process() -> None:
-    # The libraries make a million objects that last. Sweeping them slows a short run.
+    # Imports create a million long-lived objects, and garbage collection of them slows a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     # An idle OpenBLAS thread holds its core for 2**28 cycles, which our own threads need.

@@ -151,7 +151,7 @@ def _winners(runs: list[_Run]) -> Iterator[str]:
 
 
 def _winner(rivals: list[_Run], kind: str) -> str:
-    luck = optimism(
+    bias = optimism(
         [
             predictions.read_candidate(
                 run.record.files[predictions.FILE], run.tags, run.job.settings["cost"], run.value
@@ -162,9 +162,9 @@ def _winner(rivals: list[_Run], kind: str) -> str:
     job, record, _, swept = best = rivals[0]
     metric = best.metric
     where = f"{job.table} {swept}".strip()
-    gain = f", and its gain {metric.format(record.metrics['gain'] - luck, '+')}"
+    gain = f", and its gain {metric.format(record.metrics['gain'] - bias, '+')}"
     return (
         f"The best of {len(rivals)} {kind} on {where} is {job.method} with {job.learner}.\n"
         f"  Corrected for having been picked, its {metric.name} is "
-        f"{metric.format(best.value - metric.value(luck))}{gain * ('verdict' in best.tags)}."
+        f"{metric.format(best.value - metric.value(bias))}{gain * ('verdict' in best.tags)}."
     )

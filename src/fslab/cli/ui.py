@@ -37,7 +37,7 @@ def main(argv: Sequence[str]) -> None:
     os.environ |= {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which `ps` would show
         "MLFLOW_ENABLE_AI_GATEWAY": "false",
-        "MLFLOW_MODEL_CATALOG_URI": "",  # or the server fetches a price list
+        "MLFLOW_MODEL_CATALOG_URI": "",  # otherwise the server downloads LLM prices
         "PYTHONWARNINGS": "ignore",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # seven processes that a UI does not need
     }

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import Any
 
 #: The format of the state that is stored today. fslab 0.1.0 stored format 1.
-FORMAT = 2
+FORMAT = 3
 
 State = dict[str, Any]
 

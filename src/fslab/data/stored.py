@@ -55,11 +55,11 @@ class StoredEstimator(BaseEstimator):
             if number <= last_format and class_name in (c.__name__ for c in type(self).__mro__):
                 migrate(state)
         cls: type = type(self)
-        super().__setstate__(_default_arguments(cls) | state)
+        super().__setstate__(default_arguments(cls) | state)
 
 
 @cache
-def _default_arguments(cls: type) -> dict[str, Any]:
+def default_arguments(cls: type) -> dict[str, Any]:
     parameters = inspect.signature(cls).parameters.values()
     return {each.name: each.default for each in parameters if each.default is not each.empty}
 

@@ -58,7 +58,7 @@ def _optimism(
     counts = np.random.default_rng(1).multinomial(n_units, [1 / n_units] * n_units, n_samples)
     picked = np.fmax(scores(counts), -np.inf).astype(np.float32).argmax(axis=1)
     left_out = scores((counts == 0).astype(int))
-    # Against the winner on the same rows, so that a clear winner loses exactly nothing.
+    # Compare with the winner on the same rows, so that a clear winner's bias is exactly zero.
     shortfalls = left_out[:, 0] - left_out[np.arange(n_samples), picked]
     shortfalls = shortfalls[np.isfinite(shortfalls)]
     return max(0.0, float(shortfalls.mean())) if len(shortfalls) else 0.0

@@ -21,6 +21,20 @@ class MinimumCost(HoldsBooster, WeightedLearner):
     learner : classifier
     cost : dict or "inverse_frequency", default="inverse_frequency"
         ``{actual: {predicted: cost}}`` by class name. Errors that are not listed cost 1.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels seen in training, sorted.
+    model_ : estimator
+        The fitted learner.
+
+    Examples
+    --------
+    >>> from fslab.learners import MinimumCost, ZeroR
+    >>> X, y = [[0], [1], [2]], ["sick", "well", "well"]
+    >>> MinimumCost(ZeroR(), {"sick": {"well": 10}}).fit(X, y).predict([[0]]).tolist()
+    ['sick']
     """
 
     def __init__(self, learner: Any, cost: Cost = "inverse_frequency") -> None:

@@ -34,6 +34,22 @@ class OneR(ReadableLearner, WeightedLearner):
     ----------
     min_bucket : int, default=6
         An interval of a numeric feature grows until its majority class has this many rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels seen in training, sorted.
+    rules_ : DataFrame
+        The prediction for each value or interval of the chosen feature.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import OneR
+    >>> print(OneR().fit(*load("weather-nominal")))
+    outlook = sunny: no (5/2)
+    outlook = overcast: yes (4/0)
+    outlook = rainy: yes (5/2)
     """
 
     nearest = "rf"

@@ -67,8 +67,8 @@ def translate_class_weights(estimator: Any, classes: np.ndarray, labels: np.ndar
     for setting, given in estimator.get_params(deep=False).items():
         if setting in ("class_weight", "class_weights") and isinstance(given, Mapping):
             weights = {as_text(label): weight for label, weight in given.items()}
-            strangers = [name for name in weights if name not in names]
-            if strangers and not weights.keys() >= set(names):  # as in scikit-learn
-                raise unknown("class", strangers[0], names)
+            unknown_labels = [name for name in weights if name not in names]
+            if unknown_labels and not weights.keys() >= set(names):  # as in scikit-learn
+                raise unknown("class", unknown_labels[0], names)
             pairs = zip(labels.tolist(), names, strict=True)
             estimator.set_params(**{setting: {label: weights.get(n, 1) for label, n in pairs}})

@@ -8,7 +8,19 @@ from fslab.learners.base import WeightedLearner, WeightedRegressor
 
 
 class ZeroR(WeightedLearner):
-    """Predict the majority class, with Laplace-smoothed class frequencies as probabilities."""
+    """Predict the majority class, with Laplace-smoothed class frequencies as probabilities.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels seen in training, sorted.
+
+    Examples
+    --------
+    >>> from fslab.learners import ZeroR
+    >>> ZeroR().fit([[0], [1], [2]], ["a", "b", "b"]).predict([[0]]).tolist()
+    ['b']
+    """
 
     nearest = "zeror"
 

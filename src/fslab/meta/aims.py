@@ -12,7 +12,7 @@ from fslab.meta.knowledge_base import KnowledgeBase
 HALVING = 0.02
 
 
-def frugality(accuracy: Any, n_kept: Any) -> Any:
+def size_penalised_accuracy(accuracy: Any, n_kept: Any) -> Any:
     return accuracy - HALVING * np.log2(1 + n_kept)
 
 
@@ -22,7 +22,9 @@ def utility(base: KnowledgeBase, aim: str, seed: int | None = None) -> pd.DataFr
         return -base.matrix("cost", seed).div(base.tables["classes"], axis=0)
     accuracy = base.matrix("accuracy", seed)
     if aim == "few":
-        return frugality(accuracy, base.matrix("kept", seed).mul(base.tables["attributes"], axis=0))
+        return size_penalised_accuracy(
+            accuracy, base.matrix("kept", seed).mul(base.tables["attributes"], axis=0)
+        )
     return accuracy
 
 

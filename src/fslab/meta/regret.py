@@ -113,7 +113,7 @@ class Contest(NamedTuple):
         sums, counts = by_family.sum().to_numpy(), by_family.count().to_numpy()
         even = np.full(len(sums), 1 / len(sums))
         draws = np.random.default_rng(_SEED).multinomial(len(sums), even, _RESAMPLES)
-        draws = np.vstack([np.ones(len(sums), int), draws])  # first the sample itself
+        draws = np.vstack([np.ones(len(sums), int), draws])  # the first row is the original sample
         columns = {"strategy": regrets.columns, "tables": counts.sum(axis=0)}
         with np.errstate(invalid="ignore", divide="ignore"):
             means = (draws @ sums) / (draws @ counts)

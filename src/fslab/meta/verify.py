@@ -13,7 +13,7 @@ from fslab.experiment.running.processes import end_with, identity
 from fslab.experiment.running.record import Failure, Record
 from fslab.experiment.running.runner import Runner
 from fslab.experiment.running.worker import Assignment, Attempt, attempt
-from fslab.meta.aims import frugality
+from fslab.meta.aims import size_penalised_accuracy
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
 from fslab.meta.plan import Plan
 
@@ -96,5 +96,5 @@ def _log(runner: Runner, assignment: Assignment, done: Attempt) -> Checked:
 
 def _merit(metrics: Mapping[str, float], aim: str) -> float:
     if aim == "few":
-        return frugality(metrics["accuracy"], metrics["n_selected_mean"])
+        return size_penalised_accuracy(metrics["accuracy"], metrics["n_selected_mean"])
     return -metrics["cost"] if aim == "cost" else metrics["accuracy"]

@@ -57,7 +57,9 @@ def balanced_accuracy(truth: Truth, predicted: np.ndarray, proba: Any) -> np.nda
 
 def cost(truth: Truth, predicted: np.ndarray, proba: Any) -> np.ndarray:
     matrix = cost_matrix(truth.cost or {}, truth.classes, truth.class_weights())
-    return np.c_[matrix, matrix.max(axis=1)][truth.y, predicted]  # -1 costs the row's worst
+    return np.c_[matrix, matrix.max(axis=1)][
+        truth.y, predicted
+    ]  # an unclassified row has its highest cost
 
 
 def log_loss(truth: Truth, predicted: Any, proba: np.ndarray) -> np.ndarray:

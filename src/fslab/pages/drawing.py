@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib.figure
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
@@ -28,6 +29,9 @@ PALETTE = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#8c6d31", "#6a51a3")
 
 #: Inches. Two of these fit side by side on a laptop, and one on a phone.
 PANEL = (4.7, 3.7)
+
+#: Inches to the right of the axes and above them, and of an average character.
+_EDGE, _CHARACTER = 0.3, 0.075
 
 #: Characters on a line of a label.
 _LINE = 32
@@ -61,13 +65,15 @@ Draw = Callable[[Axes], None]
 class Figure:
     """What ``draw`` puts on a pair of axes. Pass names from data through `label`.
 
-    A figure that is too wide for a phone has a ``narrow`` form to show there.
+    A figure that is too wide for a phone has a ``narrow`` form to show there. Given
+    ``margins``, in inches to the left of the axes and below them, it is drawn in half the time.
     """
 
     draw: Draw
     caption: str
     size: tuple[float, float] = PANEL
     narrow: Figure | None = None
+    margins: tuple[float, float] | None = None
 
     @property
     def pixels(self) -> int:
@@ -82,7 +88,12 @@ class Figure:
         """The content of a file in one of the ``FORMATS``. The same figure gives the same bytes."""
         with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser's fonts draw SVG text
-            canvas = matplotlib.figure.Figure(self.size, layout="constrained")
+            canvas = matplotlib.figure.Figure(
+                self.size, layout=None if self.margins else "constrained"
+            )
+            if self.margins:
+                corners = np.array([self.margins, np.subtract(self.size, _EDGE)]) / self.size
+                canvas.subplots_adjust(*corners.ravel())
             self.draw(canvas.add_subplot())
             canvas.savefig(file := BytesIO(), format=kind, dpi=200, metadata=FORMATS[kind])
         return file.getvalue()
@@ -106,6 +117,11 @@ def label(text: str) -> str:
     if len(second) > _LINE:  # names that are alike mostly differ at the end
         second = f"…{second[1 - _LINE :]}"
     return f"{first}\n{second}" if rest else first
+
+
+def label_width(names: Iterable[str]) -> float:
+    """About how many inches the widest of these takes as a `label`."""
+    return _CHARACTER * min(max(map(len, names)), _LINE)
 
 
 def legend(axes: Axes, entries: Iterable[tuple[Any, str]]) -> None:

@@ -70,13 +70,13 @@ def _winner(results: Results, table: Standings, best: pd.Series) -> str:
 def _correction(results: Results, table: Standings, best: pd.Series) -> str:
     if len(table.plans) < 2:
         return ""
-    if pd.isna(luck := best["optimism"]):
+    if pd.isna(bias := best["optimism"]):
         return f"Being the best of {len(table.plans)} flatters these figures."
     scale = results.scale
     return (
         f"Corrected for having been picked from {len(table.plans)}, its {scale.name} is "
-        f"{scale.score(best['score'] - scale.sign * luck)} and its gain "
-        f"{best['gain'] - luck:{scale.gain_spec}}."
+        f"{scale.score(best['score'] - scale.sign * bias)} and its gain "
+        f"{best['gain'] - bias:{scale.gain_spec}}."
     )
 
 

@@ -100,10 +100,10 @@ def _within(section: Section) -> Iterator[Block]:
 
 
 def _add(
-    files: Files, folder: str, wish: str, extension: str, content: bytes | pd.DataFrame
+    files: Files, folder: str, preferred: str, extension: str, content: bytes | pd.DataFrame
 ) -> str:
     """Add a file under a name that is safe on every file system, numbered if it is taken."""
-    stem, taken = re.sub(r"[^A-Za-z0-9_-]+", "_", wish)[:150], {path.lower() for path in files}
+    stem, taken = re.sub(r"[^A-Za-z0-9_-]+", "_", preferred)[:150], {path.lower() for path in files}
     paths = (f"{folder}/{stem}{f'-{number}' * (number > 1)}.{extension}" for number in count(1))
     files[path := next(path for path in paths if path.lower() not in taken)] = content
     return path

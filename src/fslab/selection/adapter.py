@@ -43,8 +43,10 @@ class EncodedSelector(Selector):
         Any estimator with ``fit`` and ``get_support``.
     scale : bool, default=False
         Standardise numeric columns, as a selector that compares coefficients needs.
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
 
     Attributes
     ----------

@@ -204,7 +204,9 @@ class Selector(SelectorMixin, Reducer):
         predict the majority class or the mean.
         """
         check_is_fitted(self)
-        if not len(self.selected_) and not hasattr(self, "_reading"):  # a run's learner can cope
+        if not len(self.selected_) and not hasattr(
+            self, "_reading"
+        ):  # a run's learner accepts none
             warnings.warn(
                 f"{type(self).__name__} selected no features, since none was found to help. "
                 "fslab's learners then predict the majority class or the mean, but other learners "
@@ -237,7 +239,23 @@ class Selector(SelectorMixin, Reducer):
 class KeepAll(Selector):
     """Keep every column: the baseline that a selection has to beat.
 
-    See ``Reducer`` for the parameters.
+    Parameters
+    ----------
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+
+    Attributes
+    ----------
+    selected_ : ndarray
+        The positions of the kept columns.
+
+    Examples
+    --------
+    >>> from fslab.selection import KeepAll
+    >>> KeepAll().fit([[0, 1], [1, 1]], ["a", "b"]).get_support().tolist()
+    [True, True]
     """
 
     standard_interface = True

@@ -54,8 +54,10 @@ class Boruta(Selector):
         The trees of each forest. "auto" grows with the square root of the number of columns.
     max_depth : int or None, default=10
     random_state : int, default=1
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 

@@ -65,8 +65,10 @@ class RecursiveElimination(HoldsBooster, Selector):
     cv : int, splitter or iterable of (train, test), default=5
         As for ``PermutationSelector``.
     random_state : int, default=1
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 

@@ -59,19 +59,6 @@ class EmbeddedSelector(ScoringSelector):
 
     A column's p-value joins the model's own test, which sees the columns together, to the F test,
     which also finds a column that the model passed over for a similar one.
-
-    Parameters
-    ----------
-    margin : float or "auto", default="auto"
-        Keep the columns that score above this. "auto" keeps those that the subclass names, if they
-        are more than chance at a false discovery rate of 5%.
-    k : int, optional
-        Keep this many instead, whatever the margin.
-    random_state : int, default=1
-    keep, task
-        See ``Reducer``.
-    n_jobs : int, optional
-        Threads, for a model that can use them; all cores by default.
     """
 
     def __init__(
@@ -121,7 +108,38 @@ class LassoSelector(EmbeddedSelector):
     """Absolute weight in a lasso, or in L1 logistic regressions of each class against the rest.
 
     The penalty is set so that a noise column enters with probability 1%. "auto" keeps what is not
-    zero. See ``EmbeddedSelector`` for the parameters.
+    zero.
+
+    Parameters
+    ----------
+    margin : float or "auto", default="auto"
+        Keep the columns that score above this. "auto" keeps those that have a weight, if
+        they are more than chance at a false discovery rate of 5%.
+    k : int, optional
+        Keep this many instead, whatever the margin.
+    random_state : int, default=1
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        One score for each column, in column order.
+    ranking_ : ndarray
+        All columns, best first.
+    p_values_ : ndarray
+        How often a noise column would seem as strongly related to the target.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import LassoSelector
+    >>> LassoSelector(k=1).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze']
     """
 
     def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
@@ -213,7 +231,37 @@ class SVMRFE(EmbeddedSelector):
 
     Each round drops a tenth of the columns, and at least one. A score is the share of all columns
     that had gone once this one went; "auto" keeps the better half, and its own test is the lasso's.
-    See ``EmbeddedSelector`` for the parameters.
+
+    Parameters
+    ----------
+    margin : float or "auto", default="auto"
+        Keep the columns that score above this. "auto" keeps the better half, if
+        they are more than chance at a false discovery rate of 5%.
+    k : int, optional
+        Keep this many instead, whatever the margin.
+    random_state : int, default=1
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        One score for each column, in column order.
+    ranking_ : ndarray
+        All columns, best first.
+    p_values_ : ndarray
+        How often a noise column would seem as strongly related to the target.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import SVMRFE
+    >>> SVMRFE(k=1).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze']
     """
 
     def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:

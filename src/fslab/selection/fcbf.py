@@ -25,8 +25,10 @@ class FCBF(ScoringSelector):
     ----------
     margin : float or "auto", default="auto"
         The uncertainty with the class that a column must exceed; "auto" holds it against chance.
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 
@@ -36,6 +38,13 @@ class FCBF(ScoringSelector):
         Each column's symmetrical uncertainty with the class.
     ranking_ : ndarray
         The kept columns, and then the others, each by score.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import FCBF
+    >>> FCBF().fit(*load("iris")).get_feature_names_out().tolist()
+    ['petallength', 'petalwidth']
     """
 
     choice_params = ()  # type: ignore[assignment]

@@ -22,14 +22,25 @@ class Hybrid(Selector):
     Parameters
     ----------
     filter, wrapper : Selector
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
 
     Attributes
     ----------
     filter_ : Selector
     wrapper_ : Selector or None
         Fitted on the shortlist; None if that was empty.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import NaiveBayes
+    >>> from fslab.selection import Forward, Hybrid, RankSelector, SubsetSelector, Wrapper
+    >>> wrapper = SubsetSelector(Wrapper(NaiveBayes()), Forward())
+    >>> Hybrid(RankSelector(k=3), wrapper).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze']
     """
 
     standard_interface = True

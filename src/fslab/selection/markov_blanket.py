@@ -30,10 +30,24 @@ class MarkovBlanket(Selector):
     alpha : float, default=0.05
         The level of the tests. To enter, a column must pass at ``alpha`` over the number of
         columns.
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
+
+    Attributes
+    ----------
+    selected_ : ndarray
+        The positions of the kept columns.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import MarkovBlanket
+    >>> MarkovBlanket().fit(*load("iris")).get_feature_names_out().tolist()
+    ['petallength']
     """
 
     standard_interface = True

@@ -45,7 +45,7 @@ class GreedyOrder:
         self.running = np.zeros(len(columns))
         for column in forced.tolist():
             if self.picked:
-                criterion(self)  # which takes in the pick before this one
+                criterion(self)  # updated with the previous pick
             self.picked.append(column)
             self.left = self.left[self.left != column]
 
@@ -72,24 +72,6 @@ class InformationSelector(Selector):
 
     A numeric target is cut into classes at its quantiles. A missing value counts as a value of its
     own. Columns with a single bin come last.
-
-    Parameters
-    ----------
-    k : int, default=10
-        How many columns to keep; all of them if there are fewer.
-    bins : int, optional
-        Cut numeric columns into this many bins of equal frequency, instead of by MDL.
-    keep, task
-        See ``Reducer``.
-    n_jobs : int, optional
-        Threads; all cores by default.
-
-    Attributes
-    ----------
-    scores_ : ndarray
-        Each column's mutual information with the class, in bits.
-    ranking_ : ndarray
-        The kept columns in the order of picking, and then the others by score.
     """
 
     standard_interface = True
@@ -135,7 +117,32 @@ class InformationSelector(Selector):
 class MRMR(InformationSelector):
     """Peng's minimum redundancy, maximum relevance: I(X; class) minus the mean of I(X; pick).
 
-    See ``InformationSelector`` for the parameters and attributes.
+    Parameters
+    ----------
+    k : int, default=10
+        How many columns to keep; all of them if there are fewer.
+    bins : int, optional
+        Cut numeric columns into this many bins of equal frequency, instead of by MDL.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        Each column's mutual information with the target, in bits.
+    ranking_ : ndarray
+        The kept columns in the order of picking, and then the others by score.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import MRMR
+    >>> MRMR(k=2).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze', 'synfuels-corporation-cutback']
     """
 
     @staticmethod
@@ -148,7 +155,32 @@ class MRMR(InformationSelector):
 class JMI(InformationSelector):
     """Yang and Moody's joint mutual information: the sum of I(X, pick; class) over the picks.
 
-    See ``InformationSelector`` for the parameters and attributes.
+    Parameters
+    ----------
+    k : int, default=10
+        How many columns to keep; all of them if there are fewer.
+    bins : int, optional
+        Cut numeric columns into this many bins of equal frequency, instead of by MDL.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        Each column's mutual information with the target, in bits.
+    ranking_ : ndarray
+        The kept columns in the order of picking, and then the others by score.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import JMI
+    >>> JMI(k=2).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze', 'synfuels-corporation-cutback']
     """
 
     @staticmethod
@@ -161,7 +193,32 @@ class JMI(InformationSelector):
 class CMIM(InformationSelector):
     """Fleuret's conditional mutual information maximisation: the least I(X; class | pick).
 
-    See ``InformationSelector`` for the parameters and attributes.
+    Parameters
+    ----------
+    k : int, default=10
+        How many columns to keep; all of them if there are fewer.
+    bins : int, optional
+        Cut numeric columns into this many bins of equal frequency, instead of by MDL.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        Each column's mutual information with the target, in bits.
+    ranking_ : ndarray
+        The kept columns in the order of picking, and then the others by score.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import CMIM
+    >>> CMIM(k=2).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze', 'synfuels-corporation-cutback']
     """
 
     @staticmethod

@@ -35,7 +35,7 @@ class PCA(Reducer):
     keep : list of names or positions, optional
         Columns that take no part, and follow the components as they are.
     task : str, default="auto"
-        See ``Reducer``. It has no effect on the components.
+        The kind of target, which has no effect on the components.
 
     Attributes
     ----------
@@ -44,6 +44,13 @@ class PCA(Reducer):
     explained_variance_ratio_ : ndarray of shape (n_components,)
     encoding_ : DenseEncoding
         Gives the standardised columns, without the constant ones.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import PCA
+    >>> PCA().fit(load("iris")[0]).explained_variance_ratio_.round(2)
+    array([0.73, 0.23])
     """
 
     standard_interface = True

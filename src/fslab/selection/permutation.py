@@ -109,8 +109,10 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
     k : int, optional
         Keep this many instead, whatever the margin.
     random_state : int, default=1
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 

@@ -90,10 +90,28 @@ class RankSelector(ScoringSelector):
         Keep this many instead, whatever the margin.
     rank_order : bool, default=False
         Return the columns best first, as Weka's ranker does. That decides ties in trees.
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        One score for each column, in column order.
+    ranking_ : ndarray
+        All columns, best first.
+    p_values_ : ndarray
+        How often a noise column would seem as strongly related to the target.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import RankSelector
+    >>> RankSelector("ig", k=2).fit(*load("vote")).get_feature_names_out().tolist()
+    ['adoption-of-the-budget-resolution', 'physician-fee-freeze']
     """
 
     def __init__(

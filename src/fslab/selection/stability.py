@@ -41,8 +41,10 @@ class StabilitySelector(Selector):
     n_halves : int, default=10
         The half-samples of each round. They hold whole groups, or whole periods of time.
     random_state : int, default=1
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 
@@ -110,7 +112,7 @@ class StabilitySelector(Selector):
             both = replace(both, schema=replace(both.schema, names=names))
             selector, source, picked = inner, both.columns, []
             for _ in range(self.n_halves):
-                # Ties go to the earlier column, so no column may keep its place.
+                # Shuffle the column order, since ties go to the earlier column.
                 order = rng.permutation(both.columns)
                 selector = renumbered(selector, both.schema, order)
                 both, source = both.select(order), source[order]

@@ -46,7 +46,7 @@ class SubsetSelector(Selector):
     random_state : int, default=1
         Seeds a randomised search.
     task : str, default="auto"
-        See ``Reducer``.
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 
@@ -61,6 +61,13 @@ class SubsetSelector(Selector):
     n_evaluations_ : int
     exhausted_ : bool
         Whether the budget ended the search.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import CFS, BestFirst, SubsetSelector
+    >>> SubsetSelector(CFS(), BestFirst()).fit(*load("iris")).get_feature_names_out().tolist()
+    ['petallength', 'petalwidth']
     """
 
     standard_interface = True
@@ -147,7 +154,7 @@ class SubsetSelector(Selector):
             self.scores_ = measured.scores
         if archive.ranking:
             self.ranking_ = space.in_order(archive.ranking)
-        for column in measured.afterthoughts(space.columns_of(found)):
+        for column in measured.late_additions(space.columns_of(found)):
             if space.allows(larger := found | space.units_of([column])):
                 found = larger
         return np.flatnonzero(space.columns_of(found))

@@ -23,8 +23,38 @@ _SHARED_PAIRS = 2
 class ForestSelector(EmbeddedSelector):
     """Importance in a random forest of 100 trees; "auto" keeps what is at least the mean.
 
-    Its own test is on the rows that each tree left out. See ``EmbeddedSelector`` for the
-    parameters.
+    Its own test is on the rows that each tree left out.
+
+    Parameters
+    ----------
+    margin : float or "auto", default="auto"
+        Keep the columns that score above this. "auto" keeps those of at least the mean, if
+        they are more than chance at a false discovery rate of 5%.
+    k : int, optional
+        Keep this many instead, whatever the margin.
+    random_state : int, default=1
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        One score for each column, in column order.
+    ranking_ : ndarray
+        All columns, best first.
+    p_values_ : ndarray
+        How often a noise column would seem as strongly related to the target.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import ForestSelector
+    >>> ForestSelector().fit(*load("iris")).get_feature_names_out().tolist()
+    ['petallength', 'petalwidth']
     """
 
     def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
@@ -44,8 +74,38 @@ class ForestSelector(EmbeddedSelector):
 class TreeSelector(ForestSelector):
     """Importance in one fully grown tree; "auto" keeps what is at least the mean.
 
-    A single tree has no rows to test on, so its own test is a forest's. See ``EmbeddedSelector``
-    for the parameters.
+    A single tree has no rows to test on, so its own test is a forest's.
+
+    Parameters
+    ----------
+    margin : float or "auto", default="auto"
+        Keep the columns that score above this. "auto" keeps those of at least the mean, if
+        they are more than chance at a false discovery rate of 5%.
+    k : int, optional
+        Keep this many instead, whatever the margin.
+    random_state : int, default=1
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
+    n_jobs : int, optional
+        Threads; all cores by default.
+
+    Attributes
+    ----------
+    scores_ : ndarray
+        One score for each column, in column order.
+    ranking_ : ndarray
+        All columns, best first.
+    p_values_ : ndarray
+        How often a noise column would seem as strongly related to the target.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.selection import TreeSelector
+    >>> TreeSelector(k=1).fit(*load("vote")).get_feature_names_out().tolist()
+    ['physician-fee-freeze']
     """
 
     def _ranking_model(self, table: Table, rows: np.ndarray, bins: Bins, forest: Bag) -> Bag:

@@ -39,8 +39,10 @@ class TunedSelector(Selector):
         Both as for ``Wrapper``.
     cost : dict or "inverse_frequency", optional
     random_state : int, default=1
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
 
     Attributes
@@ -51,6 +53,16 @@ class TunedSelector(Selector):
         The best of many inner scores, and so optimistic.
     selector_ : Selector
         Fitted on all rows with the best settings.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import NaiveBayes
+    >>> from fslab.selection import RankSelector
+    >>> from fslab.tuning import TunedSelector
+    >>> tuned = TunedSelector(RankSelector(), NaiveBayes(), space={"k": [1, 8]}, n_trials=5)
+    >>> tuned.fit(*load("vote")).best_params_
+    {'k': 1}
     """
 
     standard_interface = True

@@ -27,7 +27,7 @@ def suggest(trial: Any, space: Space, n_features: int, margins: np.ndarray) -> d
     settings = {}
     for name, domain in space.items():
         if domain == OBSERVED:
-            # Evenly in the root of the number kept: small subsets matter most on wide tables.
+            # Uniform in the square root of the size, since small subsets matter most.
             kept = trial.suggest_float(f"{name}_depth", 0, 1) ** 2 * len(margins)
             settings[name] = float(margins[-min(int(kept) + 1, len(margins))])
         elif isinstance(domain, Mapping) and {"low", "high"} <= domain.keys():

@@ -71,10 +71,12 @@ def giveaways(table: Table, rows: np.ndarray) -> list[str]:
     if table.n_classes:
         shares = np.bincount(table.y[rows]) / len(rows)
         mixed = ((np.diff(table.y[rows][order]) != 0) & neighbours).sum(axis=1)
-        mixed -= numeric * (np.count_nonzero(shares) - 1)  # each class must end somewhere
+        mixed -= numeric * (np.count_nonzero(shares) - 1)  # boundaries between classes
         by_chance = neighbours.sum(axis=1) * (1 - shares @ shares)
     else:
         ranks = pd.Series(table.y[rows]).rank(pct=True).to_numpy()
-        mixed = (np.diff(ranks[order]) ** 2 * neighbours).sum(axis=1) * 6  # 1 a pair, by chance
+        mixed = (np.diff(ranks[order]) ** 2 * neighbours).sum(
+            axis=1
+        ) * 6  # expected: 1 for each pair
         by_chance = neighbours.sum(axis=1) * 12 * ranks.var()  # less, where the target has ties
     return table.schema.names[(by_chance >= _MIN_PAIRS) & (mixed <= _GIVEAWAY * by_chance)].tolist()

@@ -17,7 +17,7 @@ from fslab.paths import builtin_names, builtin_path
 GROUPS = ("dataset", "selector", "search", "learner", "tuning")
 
 #: Settings that say how a run is carried out and filed, and cannot change its result.
-_CLERICAL = ("n_jobs", "experiment", "register", "log_pictures")
+_ADMINISTRATIVE = ("n_jobs", "experiment", "register", "log_pictures")
 #: Settings that hold names from the user's table. A name like ${oc.env:HOME} is only a name.
 VERBATIM = {
     *("target", "drop", "types", "group", "time", "sheet", "missing"),
@@ -25,7 +25,7 @@ VERBATIM = {
 }
 #: Overrides that a run's name does without: it has them in another form, or they say nothing.
 _UNNAMED = {
-    *(*_CLERICAL, "log_model", "explain", "protocol", "dataset", "selector", "learner"),
+    *(*_ADMINISTRATIVE, "log_model", "explain", "protocol", "dataset", "selector", "learner"),
     *("dataset.path", "dataset.sha256", "cv.folds=auto", "tuning=none"),
 }
 #: A file's type, and its compression.
@@ -153,7 +153,7 @@ class Job:
 
     def digest(self, *keys: str) -> str:
         """A digest of some settings; by default of all that can change the result."""
-        keys = keys or tuple(key for key in self.settings if key not in _CLERICAL)
+        keys = keys or tuple(key for key in self.settings if key not in _ADMINISTRATIVE)
         part = {key: self.settings[key] for key in keys}
         if "dataset" in part:  # where a table lies does not matter: its content is hashed apart
             part["dataset"] = part["dataset"] | {"path": None}

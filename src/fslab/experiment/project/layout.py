@@ -105,9 +105,9 @@ class Project:
         }
 
 
-def _free_name(wish: str) -> str:
+def _free_name(preferred: str) -> str:
     """A name that YAML reads as text, a shell as one word, and that no config has yet."""
-    name = re.sub(r"[^a-z0-9]+", "-", wish.lower()).strip("-") or "table"
+    name = re.sub(r"[^a-z0-9]+", "-", preferred.lower()).strip("-") or "table"
     taken = {*choices("dataset"), *choices("study"), "default", "inf", "nan", "meta", "regret"}
     while name in taken or not name[0].isalpha() or yaml.safe_load(name) != name:
         name = f"my-{name}"

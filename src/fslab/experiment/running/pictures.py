@@ -10,10 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fslab.evaluation.confusion import Confusion
-from fslab.pages.drawing import BLUE, GREY, INK, ORANGE, PANEL, Figure, label
+from fslab.pages.drawing import BLUE, GREY, INK, ORANGE, Figure, label, label_width
 
 #: At most this many classes, features and points are drawn.
 _CLASSES, _FEATURES, _POINTS = 30, 20, 1000
+#: Inches for the numbers and titles of the axes.
+_MARGINS = 0.85, 0.55
 _PALE = "#b9c0c8"
 
 
@@ -25,10 +27,16 @@ def prediction_figure(
         sample = np.random.default_rng(1).permutation(len(actual))[:_POINTS]
         which = f", for {_POINTS:,} of the test rows" * (len(actual) > _POINTS)
         draw = partial(_draw_numbers, actual[sample], predicted[sample])
-        return Figure(draw, f"Predicted against actual{which}. The line is a perfect prediction.")
+        return Figure(
+            draw,
+            f"Predicted against actual{which}. The line is a perfect prediction.",
+            margins=_MARGINS,
+        )
     confusion = Confusion.of(actual, predicted, classes)
-    side = max(0.28 * min(len(confusion.classes), _CLASSES), 2.4)
-    return Figure(partial(_draw_confusion, confusion), "Confusion matrix.", (side + 2, side + 1))
+    side = max(0.35 * min(len(confusion.classes), _CLASSES), 2.4)
+    margin = 0.5 + label_width(confusion.predicted_labels)
+    draw, size = partial(_draw_confusion, confusion), (side + margin + 0.3, side + margin)
+    return Figure(draw, "Confusion matrix.", size, margins=(margin, max(0.55, 0.8 * margin)))
 
 
 def selection_figures(
@@ -37,14 +45,22 @@ def selection_figures(
     """Whichever pictures the selector's tables allow, each with its file's name."""
     if scores:
         best = pd.Series(scores).sort_values(ascending=False, kind="stable")
-        size = PANEL[0] + 1, 1.2 + 0.22 * min(len(best), _FEATURES)
-        yield "feature_scores", Figure(partial(_draw_scores, best, kept), "Feature scores.", size)
+        margin = 0.3 + label_width(best.index[:_FEATURES])
+        draw, size = (
+            partial(_draw_scores, best, kept),
+            (4 + margin, 1 + 0.26 * len(best[:_FEATURES])),
+        )
+        yield "feature_scores", Figure(draw, "Feature scores.", size, margins=(margin, 0.55))
     for name, score in {"history": "merit", "path": "score"}.items():
         if name in tables:
             path = tables[name].groupby("n_features")[score].max()
-            yield "search_path", Figure(partial(_draw_path, path, len(kept)), "The search's path.")
+            draw = partial(_draw_path, path, len(kept))
+            yield "search_path", Figure(draw, "The search's path.", margins=_MARGINS)
     if "trials" in tables:
-        yield "tuning_curve", Figure(partial(_draw_trials, tables["trials"]), "Tuning.")
+        yield (
+            "tuning_curve",
+            Figure(partial(_draw_trials, tables["trials"]), "Tuning.", margins=_MARGINS),
+        )
 
 
 def _draw_numbers(actual: np.ndarray, predicted: np.ndarray, axes: Axes) -> None:
@@ -69,7 +85,8 @@ def _draw_confusion(confusion: Confusion, axes: Axes) -> None:
     axes.set_xticks(np.arange(len(columns)) + 0.5, names, **slanted)
     axes.set_yticks(np.arange(len(shown)) + 0.5, names[: len(shown)])
     which = f"; the {_CLASSES} largest classes" * (len(shown) < len(confusion.classes))
-    axes.set(xlabel="predicted", ylabel="actual", title=f"kappa {confusion.kappa:.3f}{which}")
+    axes.set(xlabel="predicted", ylabel="actual")
+    axes.set_title(f"kappa {confusion.kappa:.3f}{which}", y=1, size=9)
     axes.invert_yaxis()
     axes.grid(False)
 
@@ -77,10 +94,18 @@ def _draw_confusion(confusion: Confusion, axes: Axes) -> None:
 def _draw_scores(scores: pd.Series, kept: list[str], axes: Axes) -> None:
     best = scores[:_FEATURES]
     axes.barh(range(len(best)), best, 0.7, color=np.where(best.index.isin(kept), BLUE, _PALE))
-    axes.set_yticks(range(len(best)), map(label, best.index), fontsize=8)
+    for place, name in enumerate(map(label, best.index)):  # far quicker than as ticks
+        axes.text(
+            -0.02,
+            place,
+            name,
+            size=8,
+            ha="right",
+            va="center",
+            transform=axes.get_yaxis_transform(),
+        )
     which = f"the best {len(best)} of {len(scores):,}; " * (len(best) < len(scores))
-    axes.set(xlabel=f"score ({which}blue is kept)", ylim=(len(best) - 0.4, -0.6))
-    axes.grid(False, axis="y")
+    axes.set(xlabel=f"score ({which}blue is kept)", ylim=(len(best) - 0.4, -0.6), yticks=[])
 
 
 def _draw_path(path: pd.Series, n_kept: int, axes: Axes) -> None:

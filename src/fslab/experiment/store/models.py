@@ -10,13 +10,14 @@ from mlflow.exceptions import MlflowException
 from mlflow.models import Model
 from sklearn.pipeline import Pipeline
 
+from fslab.data.older_scikit_learn import older_scikit_learn
 from fslab.data.reading import Reading
 from fslab.data.stored import Format
 from fslab.errors import InputError, require
 from fslab.experiment.running.packing import needed_columns
 from fslab.experiment.store.model_folder import FORMAT_KEY
 from fslab.experiment.store.store import Store
-from fslab.experiment.store.trust import distrusted
+from fslab.experiment.store.trust import untrusted_types
 
 
 def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> tuple[Pipeline, Reading]:
@@ -39,14 +40,15 @@ def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> tuple[Pip
             "This model is not in the skops format, and loading it could run any code.",
         )
         metadata = about.metadata or {}
-        Format(metadata.get(FORMAT_KEY, 1))  # or a later format's new types would seem foreign
+        Format(metadata.get(FORMAT_KEY, 1))  # refuses a later format before its types
         types = skops.io.get_untrusted_types(file=file)
-        if unknown := sorted(set(distrusted(types)) - set(trust)):
+        if unknown := sorted(set(untrusted_types(types)) - set(trust)):
             options = " ".join(f"--trust {name}" for name in unknown)
             raise InputError(
                 f"The model holds types that are not fslab's. If you trust it: {options}"
             )
-        loaded = skops.io.load(file, trusted=types)
+        with older_scikit_learn():
+            loaded = skops.io.load(file, trusted=types)
     require(
         isinstance(loaded, Pipeline) and hasattr(loaded[0], "schema_"),
         f"The model at {uri} is not one that fslab made.",

@@ -38,7 +38,7 @@ _ABANDONED = 2 * 24 * 3600
 def open_store(*, create: bool = False) -> Store:
     """The store, once it has the results that were kept on disk and no run of a dead process."""
     store = Store(create=create)
-    with _impatient():
+    with _short_timeouts():
         with suppress(Exception):  # a store that is read-only can still be read
             _end_orphans(store)
         for path in sorted((store.location.root / UNLOGGED).glob("*.json")):
@@ -60,7 +60,7 @@ class Tracker:
         """Refuse a job whose experiment will never take its run, before any work is spent on it."""
         try:
             if not self._paused:
-                with _impatient():
+                with _short_timeouts():
                     self.store.experiment_id(job.settings["experiment"])
         except MlflowException as error:
             if error.get_http_status_code() < HTTPStatus.INTERNAL_SERVER_ERROR:
@@ -76,7 +76,7 @@ class Tracker:
             yield run
         except KeyboardInterrupt:
             if run:
-                with _impatient():
+                with _short_timeouts():
                     run.abandon("KILLED")
             raise
 
@@ -119,7 +119,7 @@ class Tracker:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            with _impatient():
+            with _short_timeouts():
                 yield
         except Exception as error:
             try:
@@ -144,7 +144,7 @@ class Tracker:
         log.warning(f"Results are kept in {folder}, and the next fslab command will log them.")
 
 
-def _impatient() -> AbstractContextManager[None]:
+def _short_timeouts() -> AbstractContextManager[None]:
     """By itself, MLflow would retry a server that has died for minutes, in silence."""
     return environment(MLFLOW_HTTP_REQUEST_MAX_RETRIES="1", MLFLOW_HTTP_REQUEST_TIMEOUT="10")
 
@@ -152,7 +152,7 @@ def _impatient() -> AbstractContextManager[None]:
 def _register(store: Store, job: Job, run_id: str) -> None:
     if name := job.settings["register"]:
         try:
-            with _impatient():
+            with _short_timeouts():
                 log.info(f"Registered as {store.register(run_id, str(name))}")
         except Exception as error:
             message = f"The run {run_id} is logged, but not registered. {explain(error)}"

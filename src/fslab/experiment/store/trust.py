@@ -19,7 +19,7 @@ _OUTSIDE |= {
 }
 
 
-def distrusted(names: Iterable[str]) -> Iterator[str]:
+def untrusted_types(names: Iterable[str]) -> Iterator[str]:
     """Those names that are not fslab's estimators, the records of their state, or listed here."""
     for package in ("learners", "selection", "tuning"):
         import_module(f"fslab.{package}")  # which publishes its classes

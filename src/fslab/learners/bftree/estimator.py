@@ -49,6 +49,14 @@ class BFTree(TreeLearner):
     References
     ----------
     H. Shi, "Best-first decision tree learning", MSc thesis, University of Waikato, 2007.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import BFTree
+    >>> X, y = load("iris")
+    >>> BFTree().fit(X, y).predict(X.iloc[[0, 149]]).tolist()
+    ['Iris-setosa', 'Iris-virginica']
     """
 
     def __init__(self, n_folds: int = 5, min_weight: float = 2, random_state: Any = 1) -> None:

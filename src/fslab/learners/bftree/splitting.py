@@ -130,31 +130,31 @@ def _order_by_component(present: np.ndarray, total: float, scratch: Scratch) -> 
     """
     tally, sizes, known = scratch.tally, scratch.sizes, scratch.known
     n_classes = len(known)
-    axis, pull, farthest = np.zeros(n_classes), np.zeros(n_classes), 0.0
-    for code in present:  # start towards the value that strays most from the mean
-        stray = 0.0
+    axis, direction, farthest = np.zeros(n_classes), np.zeros(n_classes), 0.0
+    for code in present:  # start at the value farthest from the mean
+        distance = 0.0
         for c in range(n_classes):
-            pull[c] = tally[code, c] / sizes[code] - known[c] / total
-            stray += sizes[code] * pull[c] * pull[c]
-        if stray > farthest:
-            axis, pull, farthest = pull, axis, stray
+            direction[c] = tally[code, c] / sizes[code] - known[c] / total
+            distance += sizes[code] * direction[c] * direction[c]
+        if distance > farthest:
+            axis, direction, farthest = direction, axis, distance
 
     keys = [(0.0, np.int64(code)) for code in present]
     for _ in range(_POWER_STEPS if n_classes > 2 else 1):
         centre = norm = 0.0
         for c in range(n_classes):
-            centre, pull[c] = centre + axis[c] * known[c] / total, 0.0
+            centre, direction[c] = centre + axis[c] * known[c] / total, 0.0
         for i, code in enumerate(present):
             position = -centre
             for c in range(n_classes):
                 position += axis[c] * tally[code, c] / sizes[code]
             for c in range(n_classes):
-                pull[c] += position * tally[code, c]
+                direction[c] += position * tally[code, c]
             keys[i] = (position, np.int64(code))
         for c in range(n_classes):
-            norm = max(norm, abs(pull[c]))
+            norm = max(norm, abs(direction[c]))
         for c in range(n_classes):
-            axis[c] = pull[c] / norm if norm else 0.0
+            axis[c] = direction[c] / norm if norm else 0.0
     heapify(keys)
     for i in range(len(present)):
         present[i] = heappop(keys)[1]

@@ -45,7 +45,7 @@ def invert(words: np.ndarray) -> None:
 
 
 @inline_kernel
-def drain(words: np.ndarray, out: np.ndarray) -> int:
+def pop_all(words: np.ndarray, out: np.ndarray) -> int:
     """Move the codes into ``out`` in rising order, and return how many there were."""
     count = 0
     for at in range(N_WORDS):

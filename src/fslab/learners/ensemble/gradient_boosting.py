@@ -189,7 +189,34 @@ class GradientBoosting(_Boosting, WeightedLearner):
 class GradientBoostingRegressor(_Boosting, WeightedRegressor):
     """Gradient-boosted trees on binned columns, by squared error.
 
-    The parameters and attributes are those of ``GradientBoosting``.
+    Parameters
+    ----------
+    n_estimators : int or "auto", default="auto"
+        The number of rounds. "auto" stops early, after at most 500, on inner folds that respect
+        groups and time. The model is then the mean of the folds' models; or, where those lack the
+        latest rows or over a tenth of all, a fit on every row for that many rounds.
+    learning_rate : float, default=0.1
+    max_leaves : int or "auto", default="auto"
+        "auto" is one for every hundred rows, from 6 to 31.
+    max_depth : int or None, default=None
+    min_samples_leaf : int or "auto", default="auto"
+        Estimated from a leaf's share of the Hessian. "auto" is a twentieth of the rows, up to 20.
+    max_features : {"auto", "sqrt", "log2"}, int, float or None, default="auto"
+        How many of the columns each round draws, or what share of them. "auto" is six times their
+        square root, and so all of them up to 36.
+    l2_regularization : float, default=1.0
+    max_bins : int, default=255
+    random_state : int, RandomState or None, default=1
+    n_jobs : int or None, default=None
+        Threads. None uses all that are free.
+
+    Attributes
+    ----------
+    n_estimators_ : int
+        The number of rounds that the model has.
+    model_ : FlatTrees
+    feature_importances_ : ndarray
+        Each column's share of the total gain.
 
     Examples
     --------

@@ -32,7 +32,7 @@ def grow_tree(
     seed: int,
 ) -> FlatTrees:
     """Grow a tree on those of some rising rows that count at least once."""
-    _plant(bins, targets, work, rows, columns, seed)
+    _start_root(bins, targets, work, rows, columns, seed)
     _advance(bins, targets, rules, work, int64(UNLIMITED))
     return _flatten(bins, targets, rules, work)
 
@@ -51,14 +51,14 @@ def grow_tree_on_threads(
     if n_threads == 1 or len(rows) < many_rows or not len(work.kept):
         return grow_tree(bins, targets, rules, work, rows, columns, seed)
     spans = list(pairwise(len(columns) * part // n_threads for part in range(n_threads + 1)))
-    _plant(bins, targets, work, rows, columns, seed)
+    _start_root(bins, targets, work, rows, columns, seed)
     while (node := _advance(bins, targets, rules, work, many_rows)) != _DONE:
         parallel_map(lambda span: _fill(bins, work, node, *span), spans)
     return _flatten(bins, targets, rules, work)
 
 
 @lean_kernel
-def _plant(
+def _start_root(
     bins: Bins,
     targets: Targets,
     work: GrowingTree,

@@ -122,7 +122,7 @@ def _tally(
     else:
         histogram.add_rows(codes, rows, words, sums)
         return histogram.list_occupied(sums[: n_bins + 1], scratch.order[1:])
-    return bitset.drain(occupied, scratch.order[1:])
+    return bitset.pop_all(occupied, scratch.order[1:])
 
 
 @inline_kernel

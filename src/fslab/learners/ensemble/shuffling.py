@@ -45,7 +45,7 @@ def _detours(
         other = next_node(trees, path[depth], values[column, uint32(donor)])
         leaves = (other != path[depth + 1]) & (not ignored[column])
         out[0, uint32(count)], out[1, uint32(count)] = column, other
-        ignored[column] |= leaves  # only the first node that it leaves at counts
+        ignored[column] |= leaves  # only the first departure from the path counts
         count += leaves
     for at in range(count):
         shuffled, node = out[0, at], out[1, at]

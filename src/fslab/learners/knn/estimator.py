@@ -141,6 +141,21 @@ class KNN(_Neighbours, Learner):
         Draws that sample.
     n_jobs : int or None, default=None
         Threads. None uses all that are free.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels seen in training, sorted.
+    model_ : Memory
+        The training rows, scaled.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import KNN
+    >>> X, y = load("iris")
+    >>> KNN(3).fit(X, y).predict(X.iloc[[0, 149]]).tolist()
+    ['Iris-setosa', 'Iris-virginica']
     """
 
     def _arranged(self, table: Table, rows: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -44,6 +44,21 @@ class MLP(Learner):
     n_epochs : int, default=500
     random_state : int, RandomState or None, default=0
         Shuffles the rows, once, and draws the initial weights.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels seen in training, sorted.
+    model_ : Perceptron
+        The encoding of the inputs, and the weights.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import MLP
+    >>> X, y = load("iris")
+    >>> MLP().fit(X, y).predict(X.iloc[[0, 149]]).tolist()
+    ['Iris-setosa', 'Iris-virginica']
     """
 
     nearest = "svm"

@@ -38,6 +38,21 @@ class NaiveBayes(WeightedLearner):
         Exponents on the features' likelihoods. A selector, such as ``RankSelector("gr")``, is
         fitted on the learner's own rows and columns, and gives its ``scores_``; negative scores
         count as zero.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels seen in training, sorted.
+    model_ : Likelihoods
+        What each class's values look like in each column.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import NaiveBayes
+    >>> X, y = load("iris")
+    >>> NaiveBayes().fit(X, y).predict(X.iloc[[0, 149]]).tolist()
+    ['Iris-setosa', 'Iris-virginica']
     """
 
     def __init__(self, feature_weights: Any = None) -> None:

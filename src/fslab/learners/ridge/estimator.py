@@ -126,7 +126,9 @@ class Ridge(WeightedRegressor):
         mean = mean_target(table, train)
         width, limits = len(encoding.source), self._limits(table, train, encoding)
         get_problem = partial(self._problem, table, train, encoding)
-        if width < len(train) or width * len(train) <= BLOCK_CELLS:  # a wide one is quick to remake
+        if (
+            width < len(train) or width * len(train) <= BLOCK_CELLS
+        ):  # a wide matrix is cheap to rebuild
             get_problem = cache(get_problem)  # type: ignore[assignment]
 
         def test_values(used: np.ndarray) -> np.ndarray:

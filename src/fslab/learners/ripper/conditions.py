@@ -136,9 +136,9 @@ def _survey(
         line = scratch.candidates[i]
         below_p, below_n, p, n = line[1], line[2], line[3], line[4]
         for side_p, side_n in ((below_p + p, below_n + n), (known_p - below_p, known_n - below_n)):
-            hope = _gain_above(side_p, side_n - n, prior, floor)
-            if hope > floor:
-                ceiling = max(ceiling, hope * _SLACK)
+            bound = _gain_above(side_p, side_n - n, prior, floor)
+            if bound > floor:
+                ceiling = max(ceiling, bound * _SLACK)
                 floor = max(floor, _gain_above(side_p, side_n, prior, floor) / _SLACK)
     return floor, ceiling
 

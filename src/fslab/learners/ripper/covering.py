@@ -34,32 +34,37 @@ class Settings(NamedTuple):
 
 
 @kernel
-def _find_heirs(
-    sample: Sample, rules: Rules, at: int, rows: np.ndarray, heirs: np.ndarray, covered: np.ndarray
+def _find_next_rules(
+    sample: Sample,
+    rules: Rules,
+    at: int,
+    rows: np.ndarray,
+    next_rules: np.ndarray,
+    covered: np.ndarray,
 ) -> None:
-    """Bring ``heirs`` up to date: each row's first rule after rule ``at``, or ``len(rules)``."""
+    """Update ``next_rules``: each row's first rule after rule ``at``, or ``len(rules)``."""
     stale, count = np.empty(len(rows), CODE), 0
     for row in rows:
-        if heirs[row] <= at:
-            stale[count], heirs[row] = row, len(rules)
+        if next_rules[row] <= at:
+            stale[count], next_rules[row] = row, len(rules)
             count += 1
     for k in range(len(rules) - 1, at, -1):
         for row in covered[: select(sample, rules[k], stale[:count], covered)]:
-            heirs[row] = k
+            next_rules[row] = k
 
 
 @lean_kernel
-def _bequeath(
+def _add_to_next_rules(
     sample: Sample,
     target: int,
     rows: np.ndarray,
-    heirs: np.ndarray,
+    next_rules: np.ndarray,
     sign: float,
     counts: np.ndarray,
 ) -> None:
-    """Add the rows to their heirs' negative and positive counts, or take them away."""
+    """Add the rows to their next rules' negative and positive counts, or take them away."""
     for row in rows:
-        counts[heirs[row], CODE(sample.y[row] == target)] += sign * sample.weights[row]
+        counts[next_rules[row], CODE(sample.y[row] == target)] += sign * sample.weights[row]
 
 
 @kernel
@@ -70,7 +75,7 @@ def _shortest(
     rules: Rules,
     at: int,
     rows: np.ndarray,
-    heirs: np.ndarray,
+    next_rules: np.ndarray,
     tp: float,
     fp: float,
     covered: np.ndarray,
@@ -79,11 +84,11 @@ def _shortest(
     lengths, counts = np.empty(len(rules), np.int64), np.zeros((len(rules) + 1, 2))
     for k in range(len(rules)):
         lengths[k] = len(rules[k])
-    _bequeath(sample, task.target, rows, heirs, 1.0, counts)
+    _add_to_next_rules(sample, task.target, rows, next_rules, 1.0, counts)
     best, least = variants[0], np.inf
     for rule in variants:
         taken, left = covered[: select(sample, rule, rows, covered)], counts.copy()
-        _bequeath(sample, task.target, taken, heirs, -1.0, left)
+        _add_to_next_rules(sample, task.target, taken, next_rules, -1.0, left)
         p, n = weigh(sample, task.target, taken)
         bits = bits_after_deletions(task, tp + p, fp + n, lengths[at + 1 :], left[at + 1 :])
         bits += rule_bits(task, len(rule))
@@ -106,18 +111,18 @@ def _cover(
     """Optimise the old rules in turn, then add new ones. Returns them, and each one's (p, n)."""
     target, min_weight, covered = task.target, settings.min_weight, scratch.covered
     rules, counts, empty = old[:0], [], np.empty((0, 3), INDEX)
-    rows, heirs = rows.copy(), np.zeros(len(sample.y), CODE)
+    rows, next_rules = rows.copy(), np.zeros(len(sample.y), CODE)
     tp = fp = surplus = 0.0
     while weigh(sample, target, rows)[0] > 0:
         at = len(rules)
         optimizing = at < len(old)
         growing, pruning = partition(sample, rows, settings.n_folds, state)
         if optimizing:  # a rule is not judged on rows that a later one would cover anyway
-            _find_heirs(sample, old, at, rows, heirs, covered)
+            _find_next_rules(sample, old, at, rows, next_rules, covered)
             count = 0
             for row in pruning:
                 pruning[count] = row
-                count += heirs[row] == len(old)
+                count += next_rules[row] == len(old)
             pruning = pruning[:count]
         rule = grow(sample, target, columns, empty, growing, min_weight, scratch)
         rule = prune(sample, target, rule, pruning, optimizing, covered)
@@ -125,7 +130,7 @@ def _cover(
             revision = grow(sample, target, columns, old[at], growing, min_weight, scratch)
             revision = prune(sample, target, revision, pruning, optimizing, covered)
             variants = (old[at], revision, rule)
-            rule = _shortest(sample, task, variants, old, at, rows, heirs, tp, fp, covered)
+            rule = _shortest(sample, task, variants, old, at, rows, next_rules, tp, fp, covered)
 
         taken = covered[: select(sample, rule, rows, covered)]
         p, n = weigh(sample, target, taken)
@@ -159,15 +164,15 @@ def learn_rules(sample: Sample, columns: np.ndarray, settings: Settings, scratch
     state, covered, n_conditions = generator(settings.seed), scratch.covered, 0.0
     for j in columns:
         n_conditions += sample.n_codes[j] * (1 if sample.nominal[j] else 2)
-    everyone, unlearned = np.empty(len(sample.y), CODE), 0.0
-    for row in range(len(everyone)):
-        everyone[row] = row
+    all_rows, unlearned = np.empty(len(sample.y), CODE), 0.0
+    for row in range(len(all_rows)):
+        all_rows[row] = row
         unlearned += sample.weights[row]
 
-    learned, rows = [np.empty((0, 3), INDEX)][:0], everyone.copy()
+    learned, rows = [np.empty((0, 3), INDEX)][:0], all_rows.copy()
     for turn in range(len(sample.turns) - 1):
         target = sample.turns[turn]
-        size = weigh(sample, target, everyone)[0]
+        size = weigh(sample, target, all_rows)[0]
         positives, negatives = weigh(sample, target, rows)
         task = Task(target, positives, negatives, size / unlearned, n_conditions)
         unlearned -= size

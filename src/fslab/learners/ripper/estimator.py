@@ -55,6 +55,16 @@ class RIPPER(ReadableLearner, WeightedLearner):
     References
     ----------
     W. W. Cohen, "Fast effective rule induction", ICML 1995.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import RIPPER
+    >>> print(RIPPER().fit(*load("iris")))
+    petalwidth >= 1.7: Iris-virginica (48/2)
+    petallength >= 5: Iris-virginica (5/1)
+    petallength >= 3: Iris-versicolor (47/0)
+    otherwise: Iris-setosa (50/0)
     """
 
     nearest = "rf"

@@ -44,6 +44,19 @@ class C45(TreeLearner, PessimisticLearner):
     References
     ----------
     J. R. Quinlan, *C4.5: Programs for Machine Learning*, Morgan Kaufmann, 1993.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import C45
+    >>> print(C45().fit(*load("weather-nominal")))
+    outlook = sunny
+    |   humidity = high: no (3/0)
+    |   humidity = normal: yes (2/0)
+    outlook = overcast: yes (4/0)
+    outlook = rainy
+    |   windy = TRUE: no (2/0)
+    |   windy = FALSE: yes (3/0)
     """
 
     def __init__(

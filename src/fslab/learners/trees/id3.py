@@ -48,6 +48,19 @@ class ID3(TreeLearner):
     References
     ----------
     J. R. Quinlan, "Induction of decision trees", Machine Learning 1, 1986.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import ID3
+    >>> print(ID3().fit(*load("weather-nominal")))
+    outlook = sunny
+    |   humidity = high: no (3/0)
+    |   humidity = normal: yes (2/0)
+    outlook = overcast: yes (4/0)
+    outlook = rainy
+    |   windy = TRUE: no (2/0)
+    |   windy = FALSE: yes (3/0)
     """
 
     model_: BinnedTree

@@ -73,6 +73,15 @@ class PART(ReadableLearner, PessimisticLearner):
     ----------
     E. Frank and I. H. Witten, "Generating accurate rule sets without global optimization",
     ICML, 1998.
+
+    Examples
+    --------
+    >>> from fslab.data import load
+    >>> from fslab.learners import PART
+    >>> print(PART().fit(*load("weather-nominal")))
+    outlook = overcast: yes (4/0)
+    humidity = high: no (5/1)
+    otherwise: yes (5/1)
     """
 
     model_: DecisionList

@@ -27,7 +27,7 @@ _COMPARED_SIZES = (3, 5, 10, 20)
 _MAX_RANK = 500
 #: The first columns of a ranking are put in order by refitting: so many of them, with so many
 #: candidates for each place, if so many rows are held out.
-_N_REFINED, _N_CANDIDATES, _ENOUGH_TO_REFINE = 12, 3, 300
+_N_REFINED, _N_CANDIDATES, _ENOUGH_TO_REFINE = 12, 3, 150
 #: A place is worth those refits if its column raises the score by this much.
 _LEAST_RISE = 0.002
 

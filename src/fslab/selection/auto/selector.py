@@ -64,8 +64,10 @@ class AutoSelector(HoldsBooster, Selector):
         The number of inner folds, which respect groups and time. A tall table is searched on a
         sample of 30,000 rows, and in as many folds as hold out 3,000; on more if a class is rare.
     random_state : int, default=1
-    keep, task
-        See ``Reducer``.
+    keep : list of names or positions, optional
+        Columns to keep in any case.
+    task : {"auto", "classification", "regression"}, default="auto"
+        With "auto", text and at most ten different whole numbers are classes.
     n_jobs : int, optional
         Threads; all cores by default.
 

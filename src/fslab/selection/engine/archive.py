@@ -57,7 +57,7 @@ class Archive:
         self.n_evaluations = 0
         self._max_evaluations = max_evaluations or np.inf
         self._deadline = None if max_seconds is None else perf_counter() + max_seconds
-        self._stride = 1  # subsets between two looks at the clock
+        self._stride = 1  # subsets between checks of the time budget
         self._advance = advance
         self._memo = Memo()
 

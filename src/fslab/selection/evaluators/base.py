@@ -35,7 +35,7 @@ class Merit(ABC):
     def of(self, mask: np.ndarray) -> float:
         return float(self.recall(Subsets.of([mask]))[0])
 
-    def afterthoughts(self, mask: np.ndarray) -> Iterable[int]:
+    def late_additions(self, mask: np.ndarray) -> Iterable[int]:
         """Columns to add, best first, to the subset that a search has found."""
         return ()
 

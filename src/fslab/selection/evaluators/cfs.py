@@ -79,7 +79,7 @@ class _CFSMerit(Merit):
     def recall(self, subsets: Subsets) -> np.ndarray:
         return self(subsets)  # quicker than looking it up
 
-    def afterthoughts(self, mask: np.ndarray) -> Iterable[int]:
+    def late_additions(self, mask: np.ndarray) -> Iterable[int]:
         if not self._locally_predictive:
             return ()
         by_relevance = np.argsort(-self.scores, kind="stable")

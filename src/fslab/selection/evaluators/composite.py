@@ -39,7 +39,7 @@ class CompositeMerit(Merit):
         with_base[used] = covariance[subsets.base[some]].sum(axis=0)
         return _merits(covariance, place, with_base, self._scale, self.scores, subsets)
 
-    def afterthoughts(self, mask: np.ndarray) -> Iterable[int]:
+    def late_additions(self, mask: np.ndarray) -> Iterable[int]:
         if not self._locally_predictive:
             return
         every = np.arange(len(mask))

@@ -52,15 +52,15 @@ def _analyse(table: Table, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
     )
     between, total, n_known, n_groups, correction, tempered = out.T
     varies = (total > 0) & (n_groups > 1)
-    ratio, credible = np.zeros((2, len(out)))
-    for share, explained in ((ratio, between), (credible, tempered)):
+    ratio, tempered_ratio = np.zeros((2, len(out)))
+    for share, explained in ((ratio, between), (tempered_ratio, tempered)):
         share[varies] = (
             explained[varies] / np.maximum(total - explained, _LEAST_WITHIN * total)[varies]
         )
     free_between, free_within = np.maximum(n_groups - 1, 1), np.maximum(n_known - n_groups, 0)
     independent = np.maximum(n_known / design_effects(table, rows) - n_groups, 0)
     freedom = correction * free_between, correction * independent
-    p_values = fdtrc(*freedom, credible * independent / free_between)
+    p_values = fdtrc(*freedom, tempered_ratio * independent / free_between)
     return ratio, ratio * free_within / free_between, p_values
 
 

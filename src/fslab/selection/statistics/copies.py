@@ -35,7 +35,7 @@ def _without_units(table: Table, rows: np.ndarray, columns: np.ndarray) -> np.nd
         values[at] = pd.factorize(values[at])[0]
     known = np.isfinite(values)
     values = np.where(known, values - values[each, known.argmax(axis=1), None], 0)
-    # Divide by the range, with the sign of the first large value, so that neither one is left.
+    # Remove scale and sign: divide by the range, signed like the first large value.
     largest = np.abs(values).max(axis=1, keepdims=True, initial=0)
     signs = np.sign(values[each, (np.abs(values) > 0.37 * largest).argmax(axis=1), None])
     scaled = values / np.where(largest > 0, largest * signs, 1)

@@ -26,9 +26,11 @@ class Points(NamedTuple):
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         values -= low
         values /= np.where((table.n_levels == 0) & (high > low), high - low, 1)
-        holed = np.flatnonzero(np.isnan(values).any(axis=0))
-        gaps = values.copy() if len(holed) else values  # only a holed column's gaps are ever used
-        for j in holed:
+        has_missing = np.flatnonzero(np.isnan(values).any(axis=0))
+        gaps = (
+            values.copy() if len(has_missing) else values
+        )  # used only for columns with missing values
+        for j in has_missing:
             gaps[:, j] = gap_rule(values[:, j], table.n_levels[j])
         y = table.y[rows] if table.n_classes else np.zeros(len(rows), INDEX)
         return cls(values, gaps, y, np.bincount(y))

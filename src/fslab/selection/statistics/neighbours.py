@@ -1,7 +1,7 @@
 """The nearest rows by the sum of the columns' differences, as Weka's ReliefF finds them.
 
 Distances are screened in single precision, which vectorises well. Only where that leaves the
-neighbours in doubt are they found again from exact sums, under Weka's rule for ties.
+neighbours uncertain are they found again from exact sums, under Weka's rule for ties.
 """
 
 from typing import NamedTuple
@@ -26,8 +26,8 @@ class Screen(NamedTuple):
     other: np.ndarray
     order: np.ndarray  #: the point at each position
     position: np.ndarray  #: the position of each point
-    #: Rounding moves the gap between two distances near d by at most doubt[0] + doubt[1] * d.
-    doubt: tuple[float, float]
+    #: (a, b): rounding moves the gap between two distances near d by at most a + b * d.
+    error_bound: tuple[float, float]
 
 
 def screen_of(points: Points, nominal: bool) -> Screen:
@@ -44,8 +44,11 @@ def screen_of(points: Points, nominal: bool) -> Screen:
     other = np.setdiff1d(np.arange(len(values)), plain)
     n_columns = len(values)
     unit = 0.0 if nominal and not np.isnan(highest).any() else 2.0**-23  # counts are exact
-    doubt = unit * 2 * (n_columns + 4), unit * (min(n_columns, 2 * _RUN) + n_columns / _RUN + 4)
-    return Screen(values, gaps, plain, other, order, np.argsort(order), doubt)
+    error_bound = (
+        unit * 2 * (n_columns + 4),
+        unit * (min(n_columns, 2 * _RUN) + n_columns / _RUN + 4),
+    )
+    return Screen(values, gaps, plain, other, order, np.argsort(order), error_bound)
 
 
 @kernel
@@ -74,8 +77,8 @@ def find_nearest(
     nearest: np.ndarray,
 ) -> None:
     """Fill ``held`` with the positions in ``members`` of those nearest to a row."""
-    if not _clear_neighbours(rough, screen.doubt, held, nearest):
-        _exact_neighbours(points, row, members, rough, screen.doubt, held, nearest)
+    if not _clear_neighbours(rough, screen.error_bound, held, nearest):
+        _exact_neighbours(points, row, members, rough, screen.error_bound, held, nearest)
 
 
 @kernel
@@ -115,7 +118,7 @@ def _rough_distances(screen: Screen, batch: np.ndarray, run: int, out: np.ndarra
 
 @kernel
 def _clear_neighbours(
-    rough: np.ndarray, doubt: tuple[float, float], held: np.ndarray, nearest: np.ndarray
+    rough: np.ndarray, error_bound: tuple[float, float], held: np.ndarray, nearest: np.ndarray
 ) -> bool:
     """Hold the nearest by rough distance, and say whether the runner-up is surely farther."""
     k = len(held)
@@ -133,7 +136,7 @@ def _clear_neighbours(
             if slot < k:
                 held[slot] = i
             limit = np.float32(nearest[k])
-    return nearest[k] > nearest[k - 1] * (1 + doubt[1]) + doubt[0]
+    return nearest[k] > nearest[k - 1] * (1 + error_bound[1]) + error_bound[0]
 
 
 @kernel
@@ -142,7 +145,7 @@ def _exact_neighbours(
     row: int,
     members: np.ndarray,
     rough: np.ndarray,
-    doubt: tuple[float, float],
+    error_bound: tuple[float, float],
     held: np.ndarray,
     nearest: np.ndarray,
 ) -> None:
@@ -163,4 +166,4 @@ def _exact_neighbours(
                 for slot in range(len(held)):
                     if nearest[slot] > nearest[farthest]:
                         farthest = slot
-                limit = nearest[farthest] * (1 + doubt[1]) + doubt[0]
+                limit = nearest[farthest] * (1 + error_bound[1]) + error_bound[0]

@@ -123,7 +123,7 @@ def check_size(n_rows: int, n_columns: int) -> None:
 def check_memory(n_rows: int, n_columns: int) -> None:
     """Raise ``MemoryError`` now if the table cannot fit: Arrow would abort the process later."""
     check_size(n_rows, n_columns)
-    np.empty((_COPIES, n_rows, n_columns))  # reserved, but never touched
+    np.empty((_COPIES, n_rows, n_columns))  # pages that stay unused take no memory
 
 
 def check_names(names: Sequence[str]) -> None:

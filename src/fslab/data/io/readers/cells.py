@@ -54,7 +54,7 @@ def _as_block(table: pa.Table) -> np.ndarray:
     return block
 
 
-class Doubt(Exception):
+class AmbiguousCell(Exception):
     """The first of some cells that keep a column from being numbers or dates.
 
     With advice, the column is refused. Without, it is nominal, and the summary says why.
@@ -64,7 +64,7 @@ class Doubt(Exception):
         self.row, self.problem, self.advice = int(cells.argmax()), problem, advice
 
     @classmethod
-    def stray(cls, cells: np.ndarray, expected: str, options: Options) -> Doubt:
+    def stray(cls, cells: np.ndarray, expected: str, options: Options) -> AmbiguousCell:
         ways = ", list it in dataset.missing, or make the column nominal in dataset.types"
         advice = f"Correct it{' or leave it blank' if options.trained else ways}."
         return cls(cells, f"is not {expected}", advice)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fslab.data.io.readers.base import ISO, Options
-from fslab.data.io.readers.cells import Doubt
+from fslab.data.io.readers.cells import AmbiguousCell
 from fslab.errors import InputError
 
 #: What could be a date: a year of four digits or two, a month and a day, in any order.
@@ -37,7 +37,7 @@ _NO_DATE = np.datetime64("NaT", "us")
 
 def parse_dates(words: pd.Series, date_format: str) -> np.ndarray:
     """Each word as a time, in UTC if it names a zone; NaT if it is not in the format."""
-    words = words.mask(words.isin(["now", "today"]))  # pandas would read the clock
+    words = words.mask(words.isin(["now", "today"]))  # pandas would parse it as now
     try:
         dates = pd.to_datetime(words, format=date_format, errors="coerce", utc=True)
     except ValueError, re.error:
@@ -67,12 +67,12 @@ def read_dates(
     if best is None or (2 * wrong[best].sum() >= known.sum() and not trained):
         return None
     if wrong[best].any():
-        raise Doubt.stray(wrong[best], f"a date in the format {best!r}", options)
+        raise AmbiguousCell.stray(wrong[best], f"a date in the format {best!r}", options)
     dates = readings[best][codes]
     for other, others in readings.items():
         if not wrong[other].any() and (differ := (dates != others[codes]) & known).any():
             advice = f"Give dataset.date_format, as {best!r} or {other!r}."
-            raise Doubt(differ, "could have the day or the month first", advice)
+            raise AmbiguousCell(differ, "could have the day or the month first", advice)
     if "%y" in best:
         dates = _in_century(dates, options.first_year, np.append(~iso, False)[codes])
     return dates, best
@@ -102,5 +102,5 @@ def _in_century(dates: np.ndarray, first_year: int | None, short: np.ndarray) ->
     if (late := years > _LAST_LIKELY_YEAR).any():
         year = years[late.argmax()]
         advice = "Give the earliest year that two digits can mean, as in dataset.first_year=1930."
-        raise Doubt(late, f"could be in {year - 100} or {year}", advice)
+        raise AmbiguousCell(late, f"could be in {year - 100} or {year}", advice)
     return dates

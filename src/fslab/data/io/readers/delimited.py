@@ -79,7 +79,7 @@ def _trained_separator(text: bytes, options: Options) -> str | None:
         return None
     lines = [line.decode().strip() for line in islice(io.BytesIO(text), HEAD_ROWS)]
     usual = options.usual.get("separator")
-    # A single column is split by none, so one that the file lacks keeps its cells whole.
+    # For a single column, use a separator that the file lacks, so that no cell is split.
     for each in sorted(_SEPARATORS + (usual or ""), key=lambda each: each in "".join(lines)):
         if find_names(list(csv.reader(lines, delimiter=each)), options) is not None:
             return each
@@ -235,5 +235,5 @@ def _plain_numbers(
     numeric &= ~text.gap[text.codes].all(axis=1)
     numeric &= [options.kind(name) != NOMINAL for name in names]
     if any(each.decimal not in (None, mark) for each in options.trained.values()):
-        return [False] * len(names), options.decimal  # training has a say in each ambiguous cell
+        return [False] * len(names), options.decimal  # ambiguous cells are read as in training
     return numeric.tolist(), text.decimal

@@ -47,7 +47,7 @@ def as_utf8(data: bytes, options: Options) -> tuple[bytes, list[str]]:
 
     encoding, usual = options.encoding, (options.usual or {}).get("encoding")
     candidates = [encoding] if encoding else [*_UNICODE, usual or _CODE_PAGE]
-    # Tables score badly as prose, so with no sample to judge, the first that decodes is taken.
+    # Language detection is unreliable on tables, so take the first encoding that decodes.
     match = from_bytes(
         data,
         steps=1,

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fslab.data.io.readers.base import DATE, NOMINAL, NUMERIC, Column, Contents, Options, assemble
-from fslab.data.io.readers.cells import Doubt, Words, categorical
+from fslab.data.io.readers.cells import AmbiguousCell, Words, categorical
 from fslab.data.io.readers.dates import DATE_SHAPE, SURE_DATE, read_dates
 from fslab.data.io.readers.values import CODE, parse_formatted
 from fslab.errors import InputError
@@ -62,12 +62,12 @@ def infer_columns(
     for at, j in enumerate(positions):
         try:
             columns[j], spelling[names[j]] = text.typed(at)
-        except Doubt as doubt:
-            word = text.words[text.codes[at, doubt.row]][:40]
-            if doubt.advice and (options.strict or names[j] in options.types):
-                problem = f"{word!r} in column {names[j]!r} {doubt.problem}"
-                raise InputError(f"{where(doubt.row)}: {problem}. {doubt.advice}") from None
-            remarks[names[j]] = f"{word!r} {doubt.problem}"
+        except AmbiguousCell as cell:
+            word = text.words[text.codes[at, cell.row]][:40]
+            if cell.advice and (options.strict or names[j] in options.types):
+                problem = f"{word!r} in column {names[j]!r} {cell.problem}"
+                raise InputError(f"{where(cell.row)}: {problem}. {cell.advice}") from None
+            remarks[names[j]] = f"{word!r} {cell.problem}"
             columns[j], spelling[names[j]] = text.nominal(at)
     return Contents(assemble(names, columns), spelling=spelling, remarks=remarks)
 
@@ -123,7 +123,7 @@ class TextColumns:
             return self.nominal(at)
         if marks := [mark for mark, fits in self.fits.items() if fits[at]]:
             if kind is None and (codes := self.matching(CODE)[cells]).any():
-                raise Doubt(codes, "is a code, since as a number it would lose digits")
+                raise AmbiguousCell(codes, "is a code, since as a number it would lose digits")
             return self._numbers(cells, marks, trained)
         known = ~self.gap[cells]
         given = self.options.date_format or trained.date_format
@@ -141,11 +141,11 @@ class TextColumns:
         return len(set(self.labels[pd.unique(cells)]) - {None}) > 1
 
     def _check_labels(self, cells: np.ndarray, known: np.ndarray, forced: bool) -> None:
-        """Raise a ``Doubt`` about a column with words in it, if it was meant to hold numbers."""
+        """Raise ``AmbiguousCell`` if a column with words in it was meant to hold numbers."""
         if 2 * (dates := self.matching(SURE_DATE)[cells]).sum() > known.sum():
             many = forced or len(pd.unique(cells[dates])) >= _MANY_VALUES
             advice = "Give dataset.date_format, or make the column nominal in dataset.types."
-            raise Doubt(dates, "is a date in an unknown format", advice if many else "")
+            raise AmbiguousCell(dates, "is a date in an unknown format", advice if many else "")
         mark = max(self.readable, key=lambda mark: self.readable[mark][cells].sum())
         odd = ~self.readable[mark][cells]
         numbers, words = cells[known & ~odd], cells[odd]
@@ -157,12 +157,12 @@ class TextColumns:
             or (mostly and self.matching(r"[A-Za-z].*[0-9].*")[words].mean() < 0.5)
         )
         if forced or slips:
-            raise Doubt.stray(odd, "a number", self.options)
+            raise AmbiguousCell.stray(odd, "a number", self.options)
         if mostly:
-            raise Doubt(odd, "is not a number")
+            raise AmbiguousCell(odd, "is not a number")
         near = odd & self.matching(_NEARLY_NUMBER)[cells]
         if 2 * (near.sum() + len(numbers)) > known.sum() and len(pd.unique(words)) >= _MANY_VALUES:
-            raise Doubt(near, "is no plain number or date")
+            raise AmbiguousCell(near, "is no plain number or date")
 
     def _numbers(
         self, cells: np.ndarray, marks: list[str], trained: Column
@@ -174,7 +174,7 @@ class TextColumns:
             row = int(ambiguous.argmax())
             as_fraction = "," if "," in self.words[cells[row]] else "."
             if not self._is_settled(shown, as_fraction, trained):
-                raise Doubt(
+                raise AmbiguousCell(
                     ambiguous,
                     f"could be {point[row]:g} or {comma[row]:g}",
                     "Give the decimal mark: dataset.decimal=point or dataset.decimal=comma.",
@@ -184,7 +184,7 @@ class TextColumns:
         if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
             advice = "Add the sign, or give dataset.percent=number to read 5% as 5."
             if self.options.percent != "number":
-                raise Doubt(bare, "has no percent sign, but other cells have", advice)
+                raise AmbiguousCell(bare, "has no percent sign, but other cells have", advice)
         grouped = bool(self.matching(".*,.*" if mark == "." else r".*\..*")[cells].any())
         return values, Column(NUMERIC, mark if shown or ambiguous.any() else None, grouped=grouped)
 
