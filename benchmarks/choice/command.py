@@ -1,4 +1,4 @@
-"""``python -m benchmarks.choice.command``: the whole of ``fslab select``, on generated CSV files."""
+"""``python -m benchmarks.choice.command``: time ``fslab select`` on generated CSV files."""
 
 import subprocess
 import sys

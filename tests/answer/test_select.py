@@ -28,6 +28,7 @@ def planted():
     X["doubled"], X["close"] = 2 * X["big"] + 1, X["big"] + rng.normal(0, 0.08, n_rows)
     X["loose"], X["flat"] = X["mid"] + rng.normal(0, 0.7, n_rows), "same"
     X["row_id"], X["colour"] = rng.permutation(n_rows), rng.choice(["r", "g", None], n_rows)
+    X["grade"] = pd.qcut(X["big"], 12, labels=list("ABCDEFGHIJKL")).astype(str)
     return X, y, fslab.select(X, y, cv=4)
 
 
@@ -40,6 +41,7 @@ def test_each_column_gets_its_true_reason(planted):
         "tiny": "real but too small to matter",
         "doubled": "a copy of big",
         "close": "covered by the kept columns, chiefly big",
+        "grade": "covered by the kept columns, chiefly big",
         "loose": "covered by the kept columns, chiefly mid",
         "flat": "constant",
         "row_id": "a row id",
@@ -51,7 +53,9 @@ def test_the_figures_are_the_true_ones(planted):
     kept, variance = answer.columns.loc[answer.features], 9 + 4 + 0.04 + 1
     assert kept["stand_ins"].tolist() == [["doubled", "close"], []]
     np.testing.assert_allclose(kept["removal_cost"], np.divide([9, 4], variance), atol=0.04)
-    assert kept["frequency"].tolist() == [1, 1] and kept["chance"].tolist() == [0.2, 0.2]
+    assert kept["frequency"].tolist() == [1, 1] and kept["chance"].tolist() == pytest.approx(
+        [2 / 11] * 2
+    )
     curve = answer.curve.set_index("size")
     assert curve.loc[1, "low"] < 9 / variance < curve.loc[1, "high"]
     assert curve.loc[3, "features"][:2] == answer.features
@@ -65,7 +69,7 @@ def test_the_model_takes_the_raw_frame(planted):
 
 def test_an_answer_shows_itself_and_can_be_stored(planted):
     *_, answer = planted
-    assert "Keep 2 of 11 columns to predict price" in repr(answer)
+    assert "Keep 2 of 12 columns to predict price" in repr(answer)
     assert "<li>big</li>" in answer._repr_html_() and "<html" not in answer._repr_html_()
     assert answer.plot().lines[0].get_ydata().tolist() == answer.curve["score"].tolist()
     assert repr(Answer.from_json(answer.to_json())) == repr(answer)

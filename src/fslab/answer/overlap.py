@@ -25,7 +25,8 @@ class Overlap:
     Attributes
     ----------
     by_each : ndarray of shape (n_kept, n_columns)
-        The share of each column that each kept column explains alone.
+        The share of each column that each kept column explains alone, or the reverse if that is
+        more: a grade can tell nearly all of a number, which tells little of its many indicators.
     by_all : ndarray of shape (n_columns,)
         The share that they explain together.
     """
@@ -40,9 +41,13 @@ class Overlap:
         self._X, self._source = encoding.transform(table, table.rows), encoding.source
         self._X -= self._X.mean(axis=0)
         self._totals, self._kept = self._sums_of_squares(self._X), kept
+        # A projection on a column's indicators divides by their counts, and on one by its square.
+        self._widths = np.bincount(self._source)
+        squares, counts = np.einsum("ij,ij->j", self._X, self._X), (self._X > 0).sum(axis=0)
+        self._divisors = np.where(self._widths[self._source] > 1, counts, squares).clip(min=1e-9)
 
         blocks = [np.flatnonzero(self._source == j) for j in kept]
-        self.by_each = np.reshape([self._explained(b) for b in blocks], (-1, len(table.columns)))
+        self.by_each = np.reshape([self._either_way(b) for b in blocks], (-1, len(table.columns)))
         joint = np.concatenate([np.empty(0, int), *blocks])[: len(self._X) // _ROWS_PER_COEFFICIENT]
         self.by_all = np.maximum(self._explained(joint), self.by_each.max(axis=0, initial=0))
 
@@ -53,9 +58,19 @@ class Overlap:
         return best[shares[best] >= ALIKE]
 
     def _explained(self, predictors: np.ndarray) -> np.ndarray:
-        basis, freedom = orth(self._X[:, predictors]), len(self._X) - 1
+        basis = orth(self._X[:, predictors])
         shares = self._sums_of_squares(basis.T @ self._X) / np.where(self._totals, self._totals, 1)
-        return (1 - (1 - shares) * freedom / max(freedom - basis.shape[1], 1)).clip(0, 1)
+        return self._adjusted(shares, basis.shape[1])
+
+    def _either_way(self, block: np.ndarray) -> np.ndarray:
+        own = self._X[:, block]
+        explained = self._sums_of_squares(own.T @ self._X / np.sqrt(self._divisors))
+        reverse = self._adjusted(explained / (np.square(own).sum() or 1), self._widths)
+        return np.maximum(self._explained(block), reverse)
+
+    def _adjusted(self, shares: np.ndarray, n_predictors: np.ndarray | int) -> np.ndarray:
+        freedom = len(self._X) - 1
+        return (1 - (1 - shares) * freedom / np.maximum(freedom - n_predictors, 1)).clip(0, 1)
 
     def _sums_of_squares(self, matrix: np.ndarray) -> np.ndarray:
         return np.bincount(self._source, np.einsum("ij,ij->j", matrix, matrix))
