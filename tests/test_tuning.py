@@ -1,3 +1,5 @@
+import logging.handlers
+
 import numpy as np
 import optuna
 import pytest
@@ -64,8 +66,48 @@ def test_settings_that_the_table_refuses_fail_only_their_trial():
 
 
 def test_a_budget_in_seconds_ends_the_trials():
-    tuned = TunedSelector(RankSelector(), NaiveBayes(), n_trials=None, timeout=0.05)
-    assert len(tuned.fit(*load("iris")).trials_) >= 1
+    def n_trials(timeout):
+        tuned = TunedSelector(RankSelector(), NaiveBayes(), n_trials=20, timeout=timeout)
+        return len(tuned.fit(*load("iris")).trials_)
+
+    assert n_trials(1e-6) <= 2 and n_trials(1000) == 20
+
+
+def test_settings_are_sampled_jointly(monkeypatch):
+    joint, sample = [], optuna.samplers.TPESampler.sample_relative
+
+    def watched(sampler, study, trial, space):
+        joint.append(set(space))
+        return sample(sampler, study, trial, space)
+
+    monkeypatch.setattr(optuna.samplers.TPESampler, "sample_relative", watched)
+    space = {"k": {"low": 1, "high": 4}, "bins": [2, 5]}
+    TunedSelector(MRMR(), NaiveBayes(), space, n_trials=10).fit(*load("iris"))
+    assert joint[-1] == {"k", "bins"}
+
+
+@pytest.mark.parametrize(
+    "domain", [{"low": 2, "high": 99, "step": 5}, np.arange(2, 16, 5)], ids=str
+)
+def test_a_space_may_have_steps_or_be_an_array(domain):
+    tuned = TunedSelector(RankSelector(), NaiveBayes(), {"k": domain}, n_trials=12)
+    assert set(tuned.fit(*load("vote")).trials_["k"][1:]) == {2, 7, 12}
+
+
+@pytest.mark.parametrize("domain", [{"low": 1, "high": 3, "stp": 2}, [], 3, "all"], ids=str)
+def test_a_wrong_space_is_refused(domain):
+    with pytest.raises(InputError, match="of k"):
+        TunedSelector(RankSelector(), NaiveBayes(), {"k": domain}).fit(*load("iris"))
+
+
+def test_optunas_log_is_quiet_for_a_fit_and_for_nothing_else(request):
+    logged, log = logging.handlers.BufferingHandler(100), logging.getLogger("optuna")
+    log.addHandler(logged)
+    request.addfinalizer(lambda: log.removeHandler(logged))
+    TunedSelector(RankSelector(), NaiveBayes(), n_trials=2).fit(*load("iris"))
+    assert not logged.buffer
+    optuna.create_study()
+    assert logged.buffer
 
 
 def test_inner_folds_keep_groups_together():

@@ -6,9 +6,11 @@ citation: >-
   The fixed margins are those of Mehnaz Khan and S. M. K. Quadri, 2013.
 set: [log_model=false, metric=accuracy]
 grids:
-  - dataset: [adult-sample, credit-a, vote, anneal, audiology, breast-cancer, breast-w, cmc, credit-g, dermatology,
-              diabetes, ecoli, flags, glass, heart-c, hepatitis, horse-colic, ionosphere, lymphography, promoters,
-              sonar, soybean, vehicle, wine]
+  - dataset: &tables
+      [adult-sample, anneal, audiology, balance-scale, breast-cancer, breast-w, car, cmc, credit-a, credit-g,
+       dermatology, diabetes, ecoli, flags, glass, haberman, heart-c, hepatitis, horse-colic, hypothyroid,
+       ionosphere, iris, kr-vs-kp, lymphography, monks-2, nursery, page-blocks, primary-tumor, promoters,
+       segment, sonar, soybean, spect, splice, tic-tac-toe, vehicle, vote, wdbc, wine, yeast]
     selector:
       - relief selector.margin=0.01
       - relief selector.margin=0.02
@@ -16,7 +18,7 @@ grids:
       - relief selector.margin=0.04
       - relief tuning=optuna
     learner: [nb, knn learner.n_neighbors=sqrt]
-  - dataset: [vote, credit-a, breast-cancer, diabetes, glass, heart-c, hepatitis, ionosphere]
+  - dataset: *tables
     selector:
       - cfs search=best_first
       - cfs search=best_first tuning=optuna
@@ -28,3 +30,16 @@ rules:
     profile: full
   - when: {selector: wrapper, dataset: [credit-a, heart-c, hepatitis, ionosphere]}
     profile: full
+  - when:
+      dataset:
+        [balance-scale, car, haberman, hypothyroid, iris, kr-vs-kp, monks-2, nursery, page-blocks,
+         primary-tumor, segment, spect, splice, tic-tac-toe, wdbc, yeast]
+    profile: full
+  - when:
+      selector: [cfs, wrapper]
+      dataset:
+        [adult-sample, anneal, audiology, breast-w, cmc, credit-g, dermatology, ecoli, flags, horse-colic,
+         lymphography, promoters, sonar, soybean, vehicle, wine]
+    profile: full
+  - when: {dataset: [car, hypothyroid, kr-vs-kp, nursery, page-blocks, segment, splice]}
+    set: [dataset.max_rows=1500]

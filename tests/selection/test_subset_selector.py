@@ -9,6 +9,7 @@ from fslab.learners import NaiveBayes
 from fslab.selection import (
     CFS,
     Annealing,
+    AntColony,
     Backward,
     Beam,
     BestFirst,
@@ -22,6 +23,7 @@ from fslab.selection import (
     RandomSearch,
     Ranker,
     SubsetSelector,
+    Tabu,
     Wrapper,
 )
 from tests.support import random_frame
@@ -41,6 +43,8 @@ SEARCHES = [
     ParticleSwarm(generations=20),
     Annealing(steps=150),
     Annealing(steps=150, temperature=0),
+    Tabu(),
+    AntColony(generations=15),
     Exhaustive(),
     RandomSearch(300),
 ]
@@ -158,3 +162,12 @@ def test_the_ranker_gives_the_order_of_forward_entry():
 def test_an_unknown_column_is_named():
     with pytest.raises(InputError, match=r"no column 'f77'\. Did you mean 'f7'"):
         fit(Forward(), keep=["f77"])
+
+
+@pytest.mark.parametrize("search", [Tabu(), AntColony()], ids=repr)
+def test_a_metaheuristic_leaves_the_optimum_at_which_a_greedy_search_stops(search):
+    greedy, ours = (
+        SubsetSelector(Wrapper(NaiveBayes()), each).fit(*load("sonar")).merit_
+        for each in (Forward(), search)
+    )
+    assert ours > greedy + 0.04

@@ -20,6 +20,7 @@ from fslab.selection.pca import PCA
 from fslab.selection.permutation import PermutationSelector
 from fslab.selection.ranking import RankSelector
 from fslab.selection.searches.annealing import Annealing
+from fslab.selection.searches.ant_colony import AntColony
 from fslab.selection.searches.beam import Beam
 from fslab.selection.searches.best_first import BestFirst
 from fslab.selection.searches.exhaustive import Exhaustive
@@ -28,6 +29,7 @@ from fslab.selection.searches.genetic import Genetic
 from fslab.selection.searches.greedy import Backward, Forward, Ranker
 from fslab.selection.searches.particle_swarm import ParticleSwarm
 from fslab.selection.searches.random_search import RandomSearch
+from fslab.selection.searches.tabu import Tabu
 from fslab.selection.stability import StabilitySelector
 from fslab.selection.subset import SubsetSelector
 from fslab.selection.tree_importance import ForestSelector, TreeSelector
@@ -41,6 +43,7 @@ __all__ = [
     "PCA",
     "SVMRFE",
     "Annealing",
+    "AntColony",
     "AutoSelector",
     "Backward",
     "Beam",
@@ -66,6 +69,7 @@ __all__ = [
     "RecursiveElimination",
     "StabilitySelector",
     "SubsetSelector",
+    "Tabu",
     "TreeSelector",
     "Wrapper",
     "as_selector",

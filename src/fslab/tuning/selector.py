@@ -14,7 +14,7 @@ from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.base import Selector
 from fslab.selection.ranking import ScoringSelector
 from fslab.tuning.objective import Objective
-from fslab.tuning.space import OBSERVED, Space, candidate_margins, suggest
+from fslab.tuning.space import OBSERVED, Space, candidate_margins, plain_space, suggest
 
 
 class TunedSelector(Selector):
@@ -27,9 +27,9 @@ class TunedSelector(Selector):
     selector : Selector
     learner : classifier or regressor
     space : dict, optional
-        Maps a parameter, such as ``k`` or ``search__patience``, to a list of choices or to
-        ``{"low": 1, "high": 50, "log": True}``. The default, ``{"margin": "observed"}``, takes
-        a ranker's margins from between its scores.
+        Maps a parameter, such as ``k`` or ``search__patience``, to a list or array of choices,
+        or to a range such as ``{"low": 1, "high": 50}``, which may have a ``step`` or ``log=True``.
+        The default, ``{"margin": "observed"}``, takes a ranker's margins from between its scores.
     n_trials : int or None, default=25
     timeout : float, optional
         A budget in seconds. The result then depends on the machine.
@@ -120,7 +120,7 @@ class TunedSelector(Selector):
         return tables
 
     def _space(self) -> Space:
-        return {"margin": OBSERVED} if self.space is None else self.space
+        return {"margin": OBSERVED} if self.space is None else plain_space(self.space)
 
     def _check_params(self) -> None:
         require_kind(self.selector, Selector, "a selector of columns")

@@ -6,11 +6,13 @@ import optuna
 from optuna.distributions import json_to_distribution
 from optuna.trial import TrialState
 
+from fslab.tuning.quiet import quiet_optuna
+
 
 def save(trials: list[dict[str, Any]], storage: str, name: str) -> None:
     """Write trials as a study in an Optuna storage, such as ``sqlite:///optuna.db``."""
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(storage=storage, study_name=name, direction="maximize")
+    with quiet_optuna():
+        study = optuna.create_study(storage=storage, study_name=name, direction="maximize")
     study.add_trials(
         optuna.trial.create_trial(
             state=TrialState[trial["state"]],

@@ -69,6 +69,10 @@ class Archive:
         return float(self.evaluate(Subsets.of([mask]))[0])
 
     @property
+    def evaluations_left(self) -> float:
+        return self._max_evaluations - self.n_evaluations
+
+    @property
     def unbeatable(self) -> bool:
         """Whether only a smaller subset could replace the best one."""
         ceiling = self.merit.ceiling
@@ -116,7 +120,7 @@ class Archive:
         while done < subsets.size:
             began = perf_counter()
             late = self._deadline is not None and began > self._deadline
-            left = self._max_evaluations - self.n_evaluations
+            left = self.evaluations_left
             if left == 0 or (late and self.batches):
                 raise BudgetSpent
             stride = subsets.size if self._deadline is None else self._stride
