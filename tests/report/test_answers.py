@@ -235,7 +235,7 @@ def test_one_method_meets_each_of_the_others():
     gains = np.random.default_rng(0).normal([0.05, 0, -0.01], 0.02, (12, 3))
     runs = [run(f"m{j}", 0.8 + gain, dataset=f"d{i:02}") for (i, j), gain in np.ndenumerate(gains)]
     made = report(runs, control="m1")
-    leads = table_of(made, "control").set_index("against")
+    leads = table_of(made, "control").set_index("m1 against")
     assert leads.loc["m0", "mean lead"] == pytest.approx(100 * (gains[:, 1] - gains[:, 0]).mean())
     assert leads.loc["m0", "p (Holm)"] == pytest.approx(3 * wilcoxon(*gains.T[:2]).pvalue)
     scores = table_of(made, "scores-nb").set_index("dataset")

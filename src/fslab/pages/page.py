@@ -14,8 +14,8 @@ from fslab.pages.content import Block, HtmlTable
 from fslab.pages.drawing import MARK
 
 _SHOWN_ROWS = 100
-#: A cell with more characters than this may take several lines.
-_LONG_TEXT = 36
+#: A cell with more characters than this may take several lines, and in print so may such a word.
+_LONG_TEXT, _LONG_WORD = 36, 14
 
 
 class _Cell(NamedTuple):
@@ -55,24 +55,27 @@ def _render(**content: Any) -> str:
 
 
 def _head(table: HtmlTable) -> list[_Cell]:
-    kinds = table.frame.dtypes.items()
-    return [_Cell(str(name), "" if is_numeric_dtype(kind) else "text") for name, kind in kinds]
+    return [_cell(str(name), _alignment(values)) for name, values in table.frame.items()]
 
 
 def _body(table: HtmlTable) -> list[tuple[_Cell, ...]]:
     frame, columns = table.frame[:_SHOWN_ROWS], []
-    for (name, values), head in zip(frame.items(), _head(table), strict=True):
+    for name, values in frame.items():
         styled = table.styles is not None and name in table.styles
         styles = table.styles[name].tolist() if styled else [""] * len(frame)  # type: ignore[index]
-        spec = table.formats.get(str(name), ".3g")
-        texts = [cell_text(value, spec) for value in values]
-        columns.append(
-            [
-                _Cell(text, f"{head.style} {style}{' long' * (len(text) > _LONG_TEXT)}".strip())
-                for text, style in zip(texts, styles, strict=False)
-            ]
-        )
+        spec, alignment = table.formats.get(str(name), ".3g"), _alignment(values)
+        pairs = zip(values, styles, strict=False)
+        columns.append([_cell(cell_text(value, spec), alignment, style) for value, style in pairs])
     return list(zip(*columns, strict=True))
+
+
+def _alignment(values: pd.Series) -> str:
+    return "" if is_numeric_dtype(values) else "text"
+
+
+def _cell(text: str, *styles: str) -> _Cell:
+    long, breakable = len(text) > _LONG_TEXT, any(len(word) > _LONG_WORD for word in text.split())
+    return _Cell(text, " ".join(filter(None, [*styles, "long" * long, "breakable" * breakable])))
 
 
 def cell_text(value: object, spec: str) -> str:

@@ -49,7 +49,7 @@ def _against(rows: pd.DataFrame, scale: Scale, control: str) -> HtmlTable:
         "won–tied–lost": leads.apply(record),
         "p (Holm)": p_values,
     }
-    frame = pd.DataFrame(columns).rename_axis("against").reset_index()
+    frame = pd.DataFrame(columns).rename_axis(f"{control} against").reset_index()
     caption = (
         f"{control} against each other method, by Wilcoxon's test across tables. Holm's correction "
         "holds for a method that was named in advance, with --control."

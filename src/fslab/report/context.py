@@ -32,7 +32,7 @@ def profile_of(study: Study, runs: pd.DataFrame) -> str | None:
 
 
 def study_blocks(study: Study, runs: pd.DataFrame) -> list[Block]:
-    said = [study.about, study.citation and f"Source: {study.citation}"]
+    said = [study.about, "Paper: " * bool(study.paper) + study.citation]
     if profile := profile_of(study, runs):
         n_full = len({cell.key for cell in study.cells("full")})
         said.append(

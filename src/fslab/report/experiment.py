@@ -77,7 +77,8 @@ def chapter(
             f"That holds for one setting ({main.setting}). Runs with another seed, "
             "cross-validation, metric or cost are not mixed in: see Other settings."
         )
-    blocks = context.study_blocks(study, runs) if study else trade_blocks(main, table.plans, store)
+    blocks = context.study_blocks(study, runs) if study else []
+    blocks += [] if opening else trade_blocks(main, table.plans, store)
     blocks += [Paragraph(each, "answer") for each in answers]
     blocks += [_provenance(main, len(failed)), context.glossary(runs), *_selects(runs, store)]
     blocks += [*evidence, *_evidence(main, table, store, n_detailed, control)]

@@ -41,7 +41,9 @@ def overview(comparisons: list[pd.DataFrame]) -> tuple[Section, bytes] | None:
             f"{worst.iloc[0]:+z.2f} to {worst.iloc[1]:+z.2f}."
         )
     draw, size = partial(_draw, means), (8.8, 1.7 + 0.34 * (len(means) + means["paper"].nunique()))
-    caption = "Each row is the mean over a paper's datasets, learners and selectors of one kind."
+    caption = (
+        "Gains. Each row is the mean over a paper's datasets, learners and selectors of a kind."
+    )
     narrow = Figure(partial(_draw_narrow, means), caption, (4.2, 1.3 + 0.4 * len(means)))
     picture = Figure(draw, caption, size, narrow)
     formats = {"reproduced gain (optimistic)": "+z.2f", "nested gain": "+z.2f"}
