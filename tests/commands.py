@@ -11,6 +11,8 @@ from unittest.mock import patch
 
 import psutil
 
+from tests.forking import run_forked
+
 ROOT = Path(__file__).parents[1]
 FSLAB = (sys.executable, "-m", "fslab")
 
@@ -35,12 +37,12 @@ class Project:
             timeout=500,
             **options,
         )
-        assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
-        return done
+        return checked(done, status)
 
     def fslab(self, *arguments, status=0, **options):
-        return self.call(*FSLAB, *arguments, status=status, **options)
+        if options or "study" in arguments:  # a study is no quicker in a fork
+            return self.call(*FSLAB, *arguments, status=status, **options)
+        return checked(run_forked(arguments, self.path, self.env, 500), status)
 
     @property
     def client(self):
@@ -66,6 +68,12 @@ class Project:
             yield process
         finally:
             kill_tree(process)
+
+
+def checked(done, status):
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
 
 
 def artifact(run, name):

@@ -7,7 +7,7 @@ import sys
 import yaml
 
 from fslab.paths import builtin_names
-from tests.commands import ROOT, artifact
+from tests.commands import FSLAB, ROOT, artifact
 
 
 def test_a_wheel_runs_outside_the_checkout(project):
@@ -19,7 +19,7 @@ def test_a_wheel_runs_outside_the_checkout(project):
         sys.executable, "-c", "from fslab.experiment.config.sources import CONF; print(CONF)"
     )
     assert where.stdout.strip() == str(project.path / "site/fslab/conf")
-    project.fslab("run", "-m", "dataset=iris,vote", "selector=none", "learner=zeror")
+    project.call(*FSLAB, "run", "-m", "dataset=iris,vote", "selector=none", "learner=zeror")
     assert len(project.runs()) == 2
 
 

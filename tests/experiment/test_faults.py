@@ -119,6 +119,7 @@ def test_eight_sweeps_at_once_on_an_empty_store_lose_no_run(project):
         "learner=zeror",
         "seed=1,2",
         "experiment=new",
+        "log_pictures=false",
     )
     processes = [project.start(*FSLAB, *sweep) for _ in range(8)]
     outputs = [process.communicate(timeout=400) for process in processes]

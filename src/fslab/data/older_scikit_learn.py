@@ -10,6 +10,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import skops.io  # noqa: F401  (it imports every estimator, which must see the real tree class)
 from sklearn.base import BaseEstimator
 from sklearn.tree import BaseDecisionTree, _tree
 
