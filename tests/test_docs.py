@@ -44,7 +44,7 @@ def test_commands_print_what_is_shown(page, fslab):
 def test_the_manual_builds_with_every_estimator(tmp_path):
     from tests.estimators import CLASSES
 
-    command = [sys.executable, "-m", "mkdocs", "build", "-q", "--strict", "-d", tmp_path]
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "-d", tmp_path]
     subprocess.run(command, cwd=ROOT, check=True)
     reference = (tmp_path / "api.html").read_text()
     assert all(f'.{each.__name__}"' in reference for each in CLASSES)

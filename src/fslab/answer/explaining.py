@@ -62,6 +62,8 @@ def _columns(found: Evaluation, set_aside: Mapping[str, str]) -> pd.DataFrame:
     overlap = Overlap(table, rows, kept)
     subsets = [each.reduce(table)[1] for each in found.selections.per_fold]
     chosen = np.mean([np.isin(table.columns, each) for each in subsets], axis=0)
+    if len(subsets) == 1:  # a test file gives no second choice to compare with
+        chosen = chosen * np.nan
     frame = pd.DataFrame(
         {
             "kept": np.isin(table.columns, kept),

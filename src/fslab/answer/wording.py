@@ -88,6 +88,8 @@ def kept_table(answer: Answer) -> pd.DataFrame:
 
 def percent(share: float) -> str:
     """A share, never rounded to none or all."""
+    if pd.isna(share):
+        return ""
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
