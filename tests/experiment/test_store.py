@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import urllib.request
 from contextlib import closing
 
@@ -167,3 +168,16 @@ def test_the_printed_address_opens_on_the_latest_runs(copied, browser):
         assert "Traceback" not in ui.communicate(timeout=60)[1]
     finally:
         kill_tree(ui)
+
+
+def test_the_ui_has_a_page_to_open_on_in_a_read_only_store(copied):
+    script = (
+        "from fslab.experiment.store import store, view; print(view.opening_page(store.Store()))"
+    )
+    copied.fslab("show")  # the copy is relocated while it can still be written
+    copied.call("chmod", "-R", "a-w", ".")
+    try:
+        page = copied.call(*UNPRIVILEGED, sys.executable, "-c", script).stdout.strip()
+    finally:
+        copied.call("chmod", "-R", "u+w", ".")
+    assert page == "#/experiments/1/runs?workflowType=machine_learning"

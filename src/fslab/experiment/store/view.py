@@ -2,6 +2,8 @@
 
 import json
 
+from mlflow.exceptions import MlflowException
+
 from fslab.experiment.store.runs import finished_runs, latest_run
 from fslab.experiment.store.store import Store
 
@@ -22,5 +24,9 @@ def opening_page(store: Store) -> str:
     columns.append("tags.`fslab.verdict`")
     widths = dict.fromkeys(columns, _COLUMN_PIXELS)
     view = json.dumps({"selectedColumns": columns, "columnOrder": columns, "columnWidths": widths})
-    store.client.set_experiment_tag(experiment.experiment_id, _VIEW_TAG + _VIEW, view)
-    return f"#/experiments/{experiment.experiment_id}/runs?{_FOR_MODELS}&viewStateShareKey={_VIEW}"
+    page = f"#/experiments/{experiment.experiment_id}/runs?{_FOR_MODELS}"
+    try:
+        store.client.set_experiment_tag(experiment.experiment_id, _VIEW_TAG + _VIEW, view)
+    except MlflowException:  # a read-only store opens with MLflow's own columns
+        return page
+    return f"{page}&viewStateShareKey={_VIEW}"
