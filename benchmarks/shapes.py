@@ -48,6 +48,8 @@ def methods(wanted: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
     """Each wanted method's name, and the overrides that run it. Searches get CFS."""
     for group, others in (("learner", ["selector=none"]), ("selector", []), ("search", [])):
         for name in choices(group):
-            if name != "none" and wanted(label := f"{group} {name}"):
+            label = f"{group} {name}"
+            # learner=auto is no learner of its own: it is timed as part of selector=auto.
+            if name != "none" and label != "learner auto" and wanted(label):
                 note, settings = _SHORTENED.get(label, ("", []))
                 yield label + note, [*others, f"{group}={name}", *settings]
