@@ -204,9 +204,8 @@ class Selector(SelectorMixin, Reducer):
         predict the majority class or the mean.
         """
         check_is_fitted(self)
-        if not len(self.selected_) and not hasattr(
-            self, "_reading"
-        ):  # a run's learner accepts none
+        # A run's model needs no warning, since its learner accepts a frame of no columns.
+        if not len(self.selected_) and not hasattr(self, "_reading"):
             warnings.warn(
                 f"{type(self).__name__} selected no features, since none was found to help. "
                 "fslab's learners then predict the majority class or the mean, but other learners "

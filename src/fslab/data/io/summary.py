@@ -75,8 +75,7 @@ def giveaways(table: Table, rows: np.ndarray) -> list[str]:
         by_chance = neighbours.sum(axis=1) * (1 - shares @ shares)
     else:
         ranks = pd.Series(table.y[rows]).rank(pct=True).to_numpy()
-        mixed = (np.diff(ranks[order]) ** 2 * neighbours).sum(
-            axis=1
-        ) * 6  # expected: 1 for each pair
+        # Scaled so that chance gives 1 for each pair.
+        mixed = (np.diff(ranks[order]) ** 2 * neighbours).sum(axis=1) * 6
         by_chance = neighbours.sum(axis=1) * 12 * ranks.var()  # less, where the target has ties
     return table.schema.names[(by_chance >= _MIN_PAIRS) & (mixed <= _GIVEAWAY * by_chance)].tolist()

@@ -126,9 +126,8 @@ class Ridge(WeightedRegressor):
         mean = mean_target(table, train)
         width, limits = len(encoding.source), self._limits(table, train, encoding)
         get_problem = partial(self._problem, table, train, encoding)
-        if (
-            width < len(train) or width * len(train) <= BLOCK_CELLS
-        ):  # a wide matrix is cheap to rebuild
+        # A wide matrix is cheap to rebuild.
+        if width < len(train) or width * len(train) <= BLOCK_CELLS:
             get_problem = cache(get_problem)  # type: ignore[assignment]
 
         def test_values(used: np.ndarray) -> np.ndarray:
