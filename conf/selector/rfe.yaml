@@ -1,7 +1,7 @@
 # Recursive elimination around the learner.
 _target_: fslab.selection.RecursiveElimination
 learner: ${learner}
-k: null            # keep this many
+k: null            # keep this many, or this share
 tolerance: 0.005   # or the fewest that score within this of the best size
 importance: auto   # the learner's `own` if it has one, or else `permutation`
 step: 0.2          # the share of the remaining columns that a step drops

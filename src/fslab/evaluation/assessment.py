@@ -21,7 +21,7 @@ from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection import AutoSelector
 from fslab.selection.base import Reducer, Selector
 
-#: What is measured besides the chosen metric. The first of each is measured for the baseline too.
+#: What is measured besides the chosen metric. The baseline is measured alike.
 _ALWAYS_MEASURED = {
     CLASSIFICATION: ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc"),
     REGRESSION: ("r2", "rmse", "mae"),
@@ -131,10 +131,12 @@ class Evaluation:
             return other.metric.value(protocol.score(other, self.table, self.splits, predictions))
 
         always = _ALWAYS_MEASURED[self.table.target.task]
-        compared = {always[0], scorer.metric.name, *["cost"] * (scorer.cost is not None)}
-        return {name: measure(name, self.predictions) for name in sorted({*always, *compared})} | {
-            f"baseline_{name}": measure(name, self.baseline_predictions)
-            for name in sorted(compared)
+        names = sorted({*always, scorer.metric.name, *["cost"] * (scorer.cost is not None)})
+        models = {"": self.predictions, "baseline_": self.baseline_predictions}
+        return {
+            prefix + name: measure(name, predictions)
+            for prefix, predictions in models.items()
+            for name in names
         }
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from fslab.data.folds import Fold, holdouts
 from fslab.data.schema import Columns
 from fslab.data.table import INDEX, Table
-from fslab.errors import require, require_count, require_number, unknown
+from fslab.errors import require, require_number, unknown
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
 from fslab.learners.base import BaseLearner
@@ -23,6 +23,7 @@ from fslab.progress import progress
 from fslab.selection.base import Selector
 from fslab.selection.evaluators.judge import Judge
 from fslab.selection.permutation import ENOUGH_HELD_OUT, inner_folds, shuffle_columns
+from fslab.selection.size import require_size, size_of
 from fslab.selection.statistics.copies import later_copies
 
 IMPORTANCES = ("auto", "own", "permutation")
@@ -49,8 +50,8 @@ class RecursiveElimination(HoldsBooster, Selector):
     ----------
     learner : classifier or regressor, optional
         Gradient boosting by default.
-    k : int, optional
-        The number of columns to keep.
+    k : int or float, optional
+        The number of columns to keep, or a share of them.
     tolerance : float, default=0.005
         Without ``k``, keep the fewest columns that score within this of the best size; for an
         error or a cost, within this share of it.
@@ -97,7 +98,7 @@ class RecursiveElimination(HoldsBooster, Selector):
         self,
         learner: Any = None,
         *,
-        k: int | None = None,
+        k: float | None = None,
         tolerance: float = 0.005,
         importance: str = "auto",
         step: float = 0.2,
@@ -125,7 +126,7 @@ class RecursiveElimination(HoldsBooster, Selector):
         self.n_jobs = n_jobs
 
     def _check_params(self) -> None:
-        require_count("k", self.k, optional=True)
+        require_size(self.k)
         require_number("step", self.step, 0, 1)
         require_number("tolerance", self.tolerance, 0)
         if self.importance not in IMPORTANCES:
@@ -161,7 +162,7 @@ class RecursiveElimination(HoldsBooster, Selector):
         return Path(ranking, sizes, scores, scorer)
 
     def _sizes(self, n_columns: int, n_forced: int) -> np.ndarray:
-        sizes, least = [n_columns], max(self.k or 0, n_forced)
+        sizes, least = [n_columns], max(size_of(self.k, n_columns), n_forced)
         while sizes[-1] > least:
             sizes.append(max(sizes[-1] - max(int(self.step * sizes[-1]), 1), least))
         return np.array(sizes)

@@ -65,7 +65,7 @@ class EmbeddedSelector(ScoringSelector):
         self,
         *,
         margin: float | str = "auto",
-        k: int | None = None,
+        k: float | None = None,
         random_state: Any = 1,
         keep: Columns | None = None,
         task: str = "auto",
@@ -115,8 +115,8 @@ class LassoSelector(EmbeddedSelector):
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" keeps those that have a weight, if
         they are more than chance at a false discovery rate of 5%.
-    k : int, optional
-        Keep this many instead, whatever the margin.
+    k : int or float, optional
+        Keep this many instead, or this share of them, whatever the margin.
     random_state : int, default=1
     keep : list of names or positions, optional
         Columns to keep in any case.
@@ -237,8 +237,8 @@ class SVMRFE(EmbeddedSelector):
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" keeps the better half, if
         they are more than chance at a false discovery rate of 5%.
-    k : int, optional
-        Keep this many instead, whatever the margin.
+    k : int or float, optional
+        Keep this many instead, or this share of them, whatever the margin.
     random_state : int, default=1
     keep : list of names or positions, optional
         Columns to keep in any case.

@@ -12,6 +12,7 @@ from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.kernels.threads import map_blocks
 from fslab.selection.base import Selector
+from fslab.selection.size import require_size, size_of
 from fslab.selection.statistics.conditional import entropy_given, information_given
 
 #: Criteria, in bits, are compared to this many decimals, so that rounding decides no tie.
@@ -79,7 +80,7 @@ class InformationSelector(Selector):
 
     def __init__(
         self,
-        k: int = 10,
+        k: float = 10,
         *,
         bins: int | None = None,
         keep: Columns | None = None,
@@ -98,7 +99,7 @@ class InformationSelector(Selector):
         """Take in the newest pick, and return the merit of each column that is left."""
 
     def _check_params(self) -> None:
-        require_count("k", self.k)
+        require_size(self.k, optional=False)
         require_count("bins", self.bins, 2, optional=True)
 
     def measure(self, table: Table, rows: np.ndarray) -> GreedyOrder:
@@ -110,8 +111,9 @@ class InformationSelector(Selector):
         return GreedyOrder(binned, self._criterion, self._forced(table.schema))
 
     def _choose(self, measured: GreedyOrder) -> np.ndarray:
-        self.scores_, self.ranking_ = measured.relevance, measured.ranking(self.k)
-        return np.sort(self.ranking_[: self.k])
+        size = size_of(self.k, len(measured.relevance))
+        self.scores_, self.ranking_ = measured.relevance, measured.ranking(size)
+        return np.sort(self.ranking_[:size])
 
 
 class MRMR(InformationSelector):
@@ -119,8 +121,8 @@ class MRMR(InformationSelector):
 
     Parameters
     ----------
-    k : int, default=10
-        How many columns to keep; all of them if there are fewer.
+    k : int or float, default=10
+        How many columns to keep, or what share; all of them if there are fewer.
     bins : int, optional
         Cut numeric columns into this many bins of equal frequency, instead of by MDL.
     keep : list of names or positions, optional
@@ -157,8 +159,8 @@ class JMI(InformationSelector):
 
     Parameters
     ----------
-    k : int, default=10
-        How many columns to keep; all of them if there are fewer.
+    k : int or float, default=10
+        How many columns to keep, or what share; all of them if there are fewer.
     bins : int, optional
         Cut numeric columns into this many bins of equal frequency, instead of by MDL.
     keep : list of names or positions, optional
@@ -195,8 +197,8 @@ class CMIM(InformationSelector):
 
     Parameters
     ----------
-    k : int, default=10
-        How many columns to keep; all of them if there are fewer.
+    k : int or float, default=10
+        How many columns to keep, or what share; all of them if there are fewer.
     bins : int, optional
         Cut numeric columns into this many bins of equal frequency, instead of by MDL.
     keep : list of names or positions, optional

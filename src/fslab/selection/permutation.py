@@ -106,8 +106,8 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" keeps those whose shuffling raises the
         squared error, if they are more than chance at a false discovery rate of 5%.
-    k : int, optional
-        Keep this many instead, whatever the margin.
+    k : int or float, optional
+        Keep this many instead, or this share of them, whatever the margin.
     random_state : int, default=1
     keep : list of names or positions, optional
         Columns to keep in any case.
@@ -148,7 +148,7 @@ class PermutationSelector(HoldsBooster, ScoringSelector):
         cv: Any = 5,
         n_repeats: int = 5,
         margin: float | str = "auto",
-        k: int | None = None,
+        k: float | None = None,
         random_state: Any = 1,
         keep: Columns | None = None,
         task: str = "auto",

@@ -11,11 +11,12 @@ import pandas as pd
 
 from fslab.data.schema import Columns
 from fslab.data.table import Table
-from fslab.errors import require, require_count, require_kind, unknown
+from fslab.errors import require, require_kind, unknown
 from fslab.selection.base import Selector
 from fslab.selection.parts import require_classes
 from fslab.selection.scores import CLASSES_ONLY, UNWEIGHTED, get_score
 from fslab.selection.scores.base import Score, Scores
+from fslab.selection.size import require_size, size_of
 
 
 class ScoringSelector(Selector):
@@ -34,7 +35,7 @@ class ScoringSelector(Selector):
     standard_interface = True
     choice_params = ("margin", "k", "rank_order")
     margin: float | str
-    k: int | None
+    k: float | None
     rank_order = False
     p_values_: Any
 
@@ -42,7 +43,7 @@ class ScoringSelector(Selector):
     def measure(self, table: Table, rows: np.ndarray) -> Scores: ...
 
     def _check_params(self) -> None:
-        require_count("k", self.k, optional=True)
+        require_size(self.k)
         require(
             self.margin == "auto" or (isinstance(self.margin, Real) and self.margin == self.margin),
             f"margin must be a number or 'auto', not {self.margin!r}.",
@@ -60,7 +61,7 @@ class ScoringSelector(Selector):
         self.ranking_ = self._ranked(standing.clip(-1e38, 1e38).astype(np.float32))
         forced = np.isin(self.ranking_, self._forced(self.schema_))
         if self.k is not None:
-            passes = (~forced).cumsum() <= self.k - forced.sum()
+            passes = (~forced).cumsum() <= size_of(self.k, len(forced)) - forced.sum()
         else:
             passes = measured.above_chance if self.margin == "auto" else standing > self.margin
             passes = passes[self.ranking_]
@@ -86,8 +87,8 @@ class RankSelector(ScoringSelector):
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" keeps those that are more than chance, at a
         false discovery rate of 5% over the whole table.
-    k : int, optional
-        Keep this many instead, whatever the margin.
+    k : int or float, optional
+        Keep this many instead, or this share of them, whatever the margin.
     rank_order : bool, default=False
         Return the columns best first, as Weka's ranker does. That decides ties in trees.
     keep : list of names or positions, optional
@@ -120,7 +121,7 @@ class RankSelector(ScoringSelector):
         *,
         method_params: Mapping[str, Any] | None = None,
         margin: float | str = "auto",
-        k: int | None = None,
+        k: float | None = None,
         rank_order: bool = False,
         keep: Columns | None = None,
         task: str = "auto",

@@ -18,6 +18,7 @@ from fslab.selection.engine.history import History
 from fslab.selection.engine.space import Space
 from fslab.selection.evaluators.base import Evaluator, Merit
 from fslab.selection.searches.base import Search
+from fslab.selection.size import require_size, size_of
 
 #: A longer history is described by the best subset of each step.
 _DESCRIBED_SUBSETS = 5000
@@ -37,8 +38,8 @@ class SubsetSelector(Selector):
     feature_groups : list of lists, optional
         Columns that are kept or dropped together.
     min_features, max_features : int, optional
-    k : int, optional
-        Keep exactly this many columns, whatever the two limits.
+    k : int or float, optional
+        Keep exactly this many columns, or this share, whatever the two limits.
     max_evaluations : int, optional
         Stop after this many different subsets, with the best so far.
     max_seconds : float, optional
@@ -83,7 +84,7 @@ class SubsetSelector(Selector):
         feature_groups: Sequence[Columns] | None = None,
         min_features: int | None = None,
         max_features: int | None = None,
-        k: int | None = None,
+        k: float | None = None,
         max_evaluations: int | None = None,
         max_seconds: float | None = None,
         random_state: Any = 1,
@@ -118,16 +119,18 @@ class SubsetSelector(Selector):
         require_kind(self.search, Search, "a search")
         self.search.check_params()
         require_count("min_features", self.min_features, 0, optional=True)
-        for name in ("max_features", "k", "max_evaluations"):
+        for name in ("max_features", "max_evaluations"):
             require_count(name, getattr(self, name), optional=True)
+        require_size(self.k)
         require(self.max_seconds is None or self.max_seconds > 0, "max_seconds must be positive.")
 
     def measure(self, table: Table, rows: np.ndarray) -> Merit:
         return self.evaluator.bind(table, rows)
 
     def _choose(self, measured: Merit) -> np.ndarray:
-        smallest = self.k or self.min_features or 0
-        largest = self.k or self.max_features or max(self.n_features_in_, smallest)
+        size = size_of(self.k, self.n_features_in_)
+        smallest = size or self.min_features or 0
+        largest = size or self.max_features or max(self.n_features_in_, smallest)
         keep = () if self.keep is None else self.keep
         space = Space(self.schema_, keep, self.feature_groups or (), smallest, largest)
         with progress("Searching", self.max_evaluations, "subsets") as advance:

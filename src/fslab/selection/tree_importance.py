@@ -30,8 +30,8 @@ class ForestSelector(EmbeddedSelector):
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" keeps those of at least the mean, if
         they are more than chance at a false discovery rate of 5%.
-    k : int, optional
-        Keep this many instead, whatever the margin.
+    k : int or float, optional
+        Keep this many instead, or this share of them, whatever the margin.
     random_state : int, default=1
     keep : list of names or positions, optional
         Columns to keep in any case.
@@ -81,8 +81,8 @@ class TreeSelector(ForestSelector):
     margin : float or "auto", default="auto"
         Keep the columns that score above this. "auto" keeps those of at least the mean, if
         they are more than chance at a false discovery rate of 5%.
-    k : int, optional
-        Keep this many instead, whatever the margin.
+    k : int or float, optional
+        Keep this many instead, or this share of them, whatever the margin.
     random_state : int, default=1
     keep : list of names or positions, optional
         Columns to keep in any case.

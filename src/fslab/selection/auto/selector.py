@@ -20,6 +20,7 @@ from fslab.selection.auto.search import Curve, Search
 from fslab.selection.auto.smoothing import size_penalties, smoothed
 from fslab.selection.base import Selector
 from fslab.selection.scores.variance import f_test
+from fslab.selection.size import require_size, size_of
 from fslab.selection.statistics.copies import constants, later_copies
 from fslab.selection.statistics.discoveries import GLOBAL_LEVEL, discoveries
 
@@ -52,8 +53,8 @@ class AutoSelector(HoldsBooster, Selector):
     learner : classifier or regressor, optional
         The model that the columns are for. By default gradient boosting and a penalised linear
         model are both tried, and ``learner_`` is the better.
-    k : int, optional
-        Keep this many columns, or all that differ if there are fewer.
+    k : int or float, optional
+        Keep this many columns, or this share; all that differ if there are fewer.
     tolerance : float, default=0.01
         How much of the score may be lost. Of an error, such as RMSE, it is that share of it.
     scoring : str or callable, default="auto"
@@ -99,7 +100,7 @@ class AutoSelector(HoldsBooster, Selector):
     def __init__(
         self,
         learner: Any = None,
-        k: int | None = None,
+        k: float | None = None,
         tolerance: float = 0.01,
         *,
         scoring: Scoring = "auto",
@@ -124,7 +125,7 @@ class AutoSelector(HoldsBooster, Selector):
         self.n_jobs = n_jobs
 
     def _check_params(self) -> None:
-        require_count("k", self.k, optional=True)
+        require_size(self.k)
         require_number("tolerance", self.tolerance, 0)
         require_count("cv", self.cv, 2)
 
@@ -166,11 +167,11 @@ class AutoSelector(HoldsBooster, Selector):
         enough = merits.max() - scorer.metric.allowed_loss(self.tolerance, merits.max())
         self.n_needed_ = int(self.sizes_[np.argmax(merits >= enough) if has_signal else 0])
 
-        n_forced = len(self._forced(self.schema_))
-        require((self.k or n_forced) >= n_forced, f"k is {self.k}, but keep names {n_forced}.")
-        ranking = self.rankings_[self._best_at(self.k or self.n_needed_)]
+        size, n_forced = size_of(self.k, self.n_features_in_), len(self._forced(self.schema_))
+        require((size or n_forced) >= n_forced, f"k is {size}, but keep names {n_forced}.")
+        ranking = self.rankings_[self._best_at(size or self.n_needed_)]
         self.ranking_ = np.append(ranking, np.delete(np.arange(self.n_features_in_), ranking))
-        return np.sort(ranking[: self.k or self.n_needed_])
+        return np.sort(ranking[: size or self.n_needed_])
 
     def _fit_columns(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> None:
         super()._fit_columns(table, rows, columns)
