@@ -3,8 +3,13 @@
 import sys
 from pathlib import Path
 
-if __name__ == "__main__":
+
+def run_checkout(words: list[str]) -> None:
     sys.path.insert(0, str(Path(__file__).parent))
     from fslab.cli import main
 
-    sys.exit(main())
+    sys.exit(main(words))
+
+
+if __name__ == "__main__":
+    run_checkout(sys.argv[1:])

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from time import perf_counter
 from typing import Any
 
@@ -18,11 +19,38 @@ DELAY = 1.0
 #: Once work has shown its pace for SAMPLE seconds, it says so if more than LONG are left.
 SAMPLE, LONG = 4.0, 30.0
 
+_REMINDER_SECONDS = 60
+
 _outermost = threading.Lock()
+_reminded_at = -inf
 
 
 class _Bar(tqdm):
     _lock = threading.RLock()  # tqdm's own is a semaphore, which a stopped worker would leak
+
+
+class Stopwatch:
+    """A clock that stands still during compilation, which says nothing of later work's pace."""
+
+    def __init__(self) -> None:
+        self._began, self._compiling = perf_counter(), event.TimingListener()
+
+    def __call__(self) -> float:
+        """The seconds so far."""
+        compiling = self._compiling.duration if self._compiling.done else 0
+        return perf_counter() - self._began - compiling
+
+    def running(self) -> Any:
+        """A context in which compilation is noticed."""
+        return event.install_listener("numba:compiler_lock", self._compiling)
+
+
+def remind(message: str) -> None:
+    """Log a sign of life, unless one was logged within the last minute."""
+    global _reminded_at
+    if perf_counter() - _reminded_at > _REMINDER_SECONDS:
+        _reminded_at = perf_counter()
+        logging.getLogger("fslab").info(message)
 
 
 @contextmanager
@@ -31,12 +59,7 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
     if not _outermost.acquire(blocking=False):
         yield lambda steps: None
         return
-    compiling = event.TimingListener()
-
-    def clock() -> float:
-        """Compiling happens once, and says nothing of the pace."""
-        return perf_counter() - (compiling.duration if compiling.done else 0)
-
+    clock = Stopwatch()
     done, n_threads = 0, thread_count()
     # The first steps pay for starting up, so a job of many steps is judged on later ones.
     warm_up, warm_at, announced = (total or 0) // 50, clock(), False
@@ -56,7 +79,7 @@ def progress(label: str, total: int | None, unit: str) -> Iterator[Callable[[int
     hidden = not (sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules))
     try:
         bar = _Bar(None, label, total, False, unit=f" {unit}", delay=DELAY, disable=hidden)
-        with bar, event.install_listener("numba:compiler_lock", compiling):
+        with bar, clock.running():
             yield advance
     finally:
         _outermost.release()
@@ -79,20 +102,3 @@ def tracked_map[T](
             return result
 
         return [step(item) for item in items] if serial else parallel_map(step, items)
-
-
-class _CompilationNotice(event.Listener):
-    said = False
-
-    def on_start(self, started: event.Event) -> None:
-        if not _CompilationNotice.said:
-            _CompilationNotice.said = True
-            logging.getLogger("fslab").warning("Compiling kernels. Later runs skip this wait.")
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-def announcing_compilation() -> Any:
-    """A context in which the first kernel that is not in the disk cache is announced."""
-    return event.install_listener("numba:compile", _CompilationNotice())

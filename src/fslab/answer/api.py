@@ -12,7 +12,6 @@ from fslab.evaluation.protocol import Splits
 from fslab.evaluation.significance import TOLERANCE
 from fslab.kernels.threads import serial_blas, using_threads
 from fslab.metrics import Cost, Scoring
-from fslab.progress import announcing_compilation
 from fslab.selection import AutoSelector
 
 
@@ -85,7 +84,7 @@ def select(
     chooser = AutoSelector(
         learner, k, tolerance, **scoring, random_state=random_state, keep=keep, task=task
     )
-    with using_threads(n_jobs), serial_blas(), announcing_compilation():
+    with using_threads(n_jobs), serial_blas():
         table, selector, set_aside = read_arguments(
             chooser, learner, X, y, sample_weight, groups, times
         )

@@ -36,15 +36,13 @@ def main(argv: Sequence[str]) -> int:
     from fslab.experiment.running.runner import Runner
     from fslab.pages.drawing import MARK
     from fslab.pages.folder import Folder
-    from fslab.progress import announcing_compilation
 
     name = re.sub(r"[^\w.-]+", "_", job.source)[:80]
     path = (args.output or Path("reports", f"select-{name}.html")).expanduser()
     folder = Folder(path.parent, {path.name: re.escape(MARK)}, force=args.force)
     folder.check()
     runner = Runner(skip=False)
-    with announcing_compilation():
-        _, state, record, run_id = runner.run(job)
+    _, state, record, run_id = runner.run(job)
     if not record:
         return 1
     answer = Answer.from_json(record.files[ANSWER])

@@ -9,9 +9,7 @@ from fslab.data.table import INDEX, Arrays, Table
 from fslab.kernels.entropy import term, total_entropy, whole_terms
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
-
-#: Entropies, in bits a row, that differ by less than this differ by rounding alone.
-_TIE = 1e-12
+from fslab.kernels.ties import TIE
 
 
 class Cuts(NamedTuple):
@@ -182,7 +180,7 @@ def _best_split(
         saved = change + (uncut - term(terms, whole, below) - term(terms, whole, total - below))
         rises = values[i] < values[np.uint64(i + 1)]
         n_candidates += rises
-        if saved > most + _TIE * total and rises:
+        if saved > most + TIE * total and rises:
             most, split = saved, i + 1
     if split == 0:
         return 0
@@ -197,7 +195,7 @@ def _best_split(
     gain = most / total
     cost = k * np.log2(3.0) + np.log2(1 - 2 * np.exp(-k * np.log(3.0)))  # lg(3^k - 2), for any k
     cost += np.log2(n_candidates) - k * bits + k_low * bits_low + k_high * bits_high
-    return start + split if gain > _TIE and gain > cost / total else 0
+    return start + split if gain > TIE and gain > cost / total else 0
 
 
 @kernel

@@ -4,12 +4,14 @@ Whatever rests on numba's internals here only saves time. If they change, kernel
 and give the same results.
 """
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, overload
 
 import numba
+from numba.core import event
 
 
 def _supported(**options: bool) -> dict[str, bool]:
@@ -20,6 +22,23 @@ def _supported(**options: bool) -> dict[str, bool]:
         return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
     return {}
 
+
+class _CompilationNotice(event.Listener):
+    """Explains the wait, once, when a kernel is not in the disk cache."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].__module__.startswith("fslab."):
+            self.said = True
+            logging.getLogger("fslab.kernels").warning(COMPILING)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+COMPILING = "Compiling kernels. Later runs skip this wait."
+event.register("numba:compile", _CompilationNotice())
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", **_supported(no_cfunc_wrapper=True)}
 

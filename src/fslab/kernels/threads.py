@@ -42,9 +42,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
+def thread_limit() -> int:
+    """How many threads all loops together may use."""
+    return _limit.get() or _cores()
+
+
 def thread_count() -> int:
     """How many threads a loop that starts here may use."""
-    return 1 if _abandoned.get() else _limit.get() or _cores()
+    return 1 if _abandoned.get() else thread_limit()
 
 
 @contextmanager

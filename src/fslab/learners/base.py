@@ -10,10 +10,11 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fslab.data.estimator import TableEstimator
+from fslab.data.sampling import sample_rows
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.data.target import CLASSIFICATION, REGRESSION, require_labels
-from fslab.errors import InputError, TaskError, require
+from fslab.errors import InputError, TaskError, require, require_count
 from fslab.kernels.threads import using_threads
 from fslab.learners.prediction import (
     UNCLASSIFIED,
@@ -55,6 +56,11 @@ class BaseLearner(TableEstimator, ABC):
         """The estimator whose ``fit`` must take ``sample_weight`` if the rows' weights differ."""
         return self
 
+    @property
+    def refits_in_python(self) -> bool:
+        """Whether fits on subsets may hold the GIL, so that only processes can use all cores."""
+        return False
+
     def require_task(self, task: str) -> None:
         """Raise ``TaskError`` unless the learner predicts this kind of target."""
         if task != self.task:
@@ -76,6 +82,16 @@ class BaseLearner(TableEstimator, ABC):
     def _prepare(self, table: Table, rows: np.ndarray) -> dict[str, Any]:
         """Further arguments of ``_learn`` that fits on these rows can share, such as bins."""
         return {}
+
+    def _at_most(self, max_rows: int | None, table: Table, rows: np.ndarray) -> np.ndarray:
+        """The rows, or a stratified sample of them that has every class."""
+        require_count("max_rows", max_rows, optional=True)
+        if max_rows is None or len(rows) <= max_rows:
+            return rows
+        strata = table.target.strata(rows)
+        return sample_rows(
+            strata, rows, max(max_rows, strata[rows].max() + 1), 1, f"for {self.name}"
+        )
 
     def _importances(self) -> np.ndarray | None:
         """How much the model relies on each of the table's columns, if it can tell."""

@@ -11,7 +11,6 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from fslab.data.dense import DenseEncoding
-from fslab.data.sampling import sample_rows
 from fslab.data.table import INDEX, Table
 from fslab.data.target import REGRESSION
 from fslab.errors import InputError, require_count
@@ -25,8 +24,9 @@ from fslab.learners.boosters import (
     takes_categories,
     unfitted_copy,
 )
+from fslab.learners.logistic_subsets import LogisticSubsets, l2_penalty
 from fslab.learners.outside import EncodedModel, parts_of, translate_class_weights
-from fslab.learners.prediction import Prediction
+from fslab.learners.prediction import Prediction, SubsetPredictor
 
 
 class _Adapter(HoldsBooster, BaseLearner):
@@ -66,6 +66,15 @@ class _Adapter(HoldsBooster, BaseLearner):
     def _fitter(self) -> Any:
         return self.estimator
 
+    @property
+    def refits_in_python(self) -> bool:
+        return self._l2_penalty is None
+
+    @property
+    def _l2_penalty(self) -> float | None:
+        """The penalty of a logistic regression whose subsets can be fitted together."""
+        return None if self.raw or self.max_rows else l2_penalty(self.estimator)
+
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> EncodedModel | None:
         estimator = unfitted_copy(self.estimator)
         parts = parts_of(estimator)
@@ -74,9 +83,7 @@ class _Adapter(HoldsBooster, BaseLearner):
             return None
         for booster in boosters:
             apply_defaults(booster)
-        strata = table.target.strata(rows)
-        size = max(self.max_rows or len(rows), strata[rows].max() + 1)
-        rows = sample_rows(strata, rows, size, 1, f"for {self.name}")
+        rows = self._at_most(self.max_rows, table, rows)
         model, weights = self._unfitted(estimator, table, rows, columns), table.weights[rows]
         weighted = (weights != 1).any() and has_fit_parameter(estimator, "sample_weight")
         y = self._targets(parts, table, rows)
@@ -153,6 +160,14 @@ class Encoded(_Adapter, WeightedLearner):
         rank = np.zeros(table.n_classes, INDEX)
         rank[self._seen_classes()] = range(len(labels))
         return labels[rank[table.y[rows]]]
+
+    def subset_predictor(
+        self, table: Table, train: np.ndarray, test: np.ndarray
+    ) -> SubsetPredictor:
+        refit = super().subset_predictor(table, train, test)
+        if (alpha := self._l2_penalty) is None:
+            return refit
+        return LogisticSubsets(table, train, test, alpha, self.scale, refit)
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
         votes = np.zeros((len(rows), table.n_classes))

@@ -7,6 +7,7 @@ from fslab.evaluation.confusion import Confusion
 from fslab.experiment.running.pictures import prediction_figure
 from fslab.experiment.store.artifacts import kept_features, optional, out_of_fold
 from fslab.experiment.store.store import Store
+from fslab.kernels.ties import TIE
 from fslab.pages.content import Block, HtmlTable, Names, Paragraph, Preformatted, Section
 from fslab.report.results import Results, share_text
 
@@ -20,7 +21,7 @@ def trade_blocks(results: Results, plans: pd.DataFrame, store: Store) -> list[Bl
         return []
     best, scale = plans.iloc[0], results.scale
     allowed = scale.allowed_loss(results.tolerance, best["score"])
-    close = plans[plans["merit"] >= best["merit"] - allowed - 1e-9]
+    close = plans[plans["merit"] >= best["merit"] - allowed - TIE]
     smallest = close.loc[close["share_kept"].round(9).idxmin()]
     within = f"within {scale.points(allowed)} of its {scale.name}"
     if len(plans) == 1:

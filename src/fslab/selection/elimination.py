@@ -13,6 +13,7 @@ from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_number, unknown
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
+from fslab.kernels.ties import TIE
 from fslab.learners.base import BaseLearner
 from fslab.learners.boosters import HoldsBooster
 from fslab.learners.encoded import as_learner
@@ -172,7 +173,7 @@ class RecursiveElimination(HoldsBooster, Selector):
         self.scores_ = 1 - np.argsort(self.ranking_) / len(self.ranking_)
         self._path = {"size": sizes, "score": scorer.metric.value(scores)}
         best = np.fmax.reduce(scores)
-        enough = sizes[scores >= best - scorer.metric.allowed_loss(self.tolerance, best) - 1e-12]
+        enough = sizes[scores >= best - scorer.metric.allowed_loss(self.tolerance, best) - TIE]
         return np.sort(self.ranking_[: sizes[-1] if self.k else enough.min(initial=sizes[0])])
 
     @property

@@ -6,13 +6,11 @@ from fslab.data.discretize import Binned, discretize
 from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.kernels.jit import kernel
+from fslab.kernels.ties import TIE
 from fslab.selection.ranking import ScoringSelector
 from fslab.selection.scores.base import Scores
 from fslab.selection.statistics.association import associate, p_values
 from fslab.selection.statistics.contingency import uncertainty_between
-
-#: Uncertainties that differ by less than this differ by rounding alone.
-_TIE = 1e-10
 
 
 class FCBF(ScoringSelector):
@@ -90,4 +88,4 @@ def _drop_redundant(
             for j in order[at + 1 :]:
                 if kept[j]:
                     shared = uncertainty_between(binned, better, j)
-                    kept[j] = shared < relevance[j] - _TIE
+                    kept[j] = shared < relevance[j] - TIE

@@ -11,12 +11,10 @@ from fslab.data.schema import Columns
 from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.kernels.threads import map_blocks
+from fslab.kernels.ties import DECIMALS
 from fslab.selection.base import Selector
 from fslab.selection.size import require_size, size_of
 from fslab.selection.statistics.conditional import entropy_given, information_given
-
-#: Criteria, in bits, are compared to this many decimals, so that rounding decides no tie.
-_DECIMALS = 10
 
 
 class GreedyOrder:
@@ -42,7 +40,7 @@ class GreedyOrder:
         self.entropy = entropy_given(binned, columns, np.zeros_like(binned.y))
         self.relevance = np.maximum(self.entropy - entropy_given(binned, columns, binned.y), 0)
         self.picked: list[int] = []
-        self.left = columns[self.entropy.round(_DECIMALS) > 0]
+        self.left = columns[self.entropy.round(DECIMALS) > 0]
         self.running = np.zeros(len(columns))
         for column in forced.tolist():
             if self.picked:
@@ -60,11 +58,11 @@ class GreedyOrder:
         with self._lock:  # tuning's trials share one order
             while len(self.picked) < k and len(self.left):
                 merits = self._criterion(self) if self.picked else self.relevance[self.left]
-                best = merits.round(_DECIMALS).argmax()
+                best = merits.round(DECIMALS).argmax()
                 self.picked.append(int(self.left[best]))
                 self.left = np.delete(self.left, best)
             picked = np.array(self.picked[:k], int)
-        by_relevance = np.argsort(-self.relevance.round(_DECIMALS), kind="stable")
+        by_relevance = np.argsort(-self.relevance.round(DECIMALS), kind="stable")
         return np.append(picked, by_relevance[~np.isin(by_relevance, picked)])
 
 

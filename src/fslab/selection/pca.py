@@ -15,12 +15,11 @@ from fslab.data.schema import Columns, Schema
 from fslab.data.table import INDEX, Table
 from fslab.data.target import resolve_task
 from fslab.errors import require
+from fslab.kernels.ties import TIE
 from fslab.selection.base import Reducer
 
 #: A run's record has room for this many loadings (20 MB), of the inputs with the largest ones.
 _DESCRIBED_LOADINGS = 10**6
-#: Shares of the variance, and loadings, that differ by less than this differ by rounding alone.
-_TIE = 1e-10
 
 
 class PCA(Reducer):
@@ -80,14 +79,14 @@ class PCA(Reducer):
         wide = X.shape[1] > len(X)
         squares, vectors = np.linalg.eigh(X @ X.T if wide else X.T @ X)
         shares = squares[::-1].clip(0) / squares.sum()
-        count = np.searchsorted(shares.cumsum(), self.variance - _TIE) + 1
+        count = np.searchsorted(shares.cumsum(), self.variance - TIE) + 1
         components = vectors.T[::-1][:count]
         if wide:
             components = components @ X
             components /= np.linalg.norm(components, axis=1, keepdims=True)
         for loadings in components:
             sizes = np.abs(loadings)
-            loadings *= np.sign(loadings[np.argmax(sizes > sizes.max() - _TIE)])
+            loadings *= np.sign(loadings[np.argmax(sizes > sizes.max() - TIE)])
         self.components_ = np.ascontiguousarray(components)
         self.explained_variance_ratio_ = shares[:count]
         return self

@@ -11,8 +11,17 @@ import numpy as np
 from fslab.data.table import Arrays
 from fslab.kernels.entropy import EPSILON
 from fslab.kernels.jit import kernel, lean_kernel
-from fslab.learners.bftree.piles import BOTH, HEAVY, LIGHT, ROW, Pile, divide, enlarged, pile_of
 from fslab.learners.bftree.splitting import NEGLIGIBLE, Scratch, Split, best_split
+from fslab.learners.bftree.stack import (
+    BOTH,
+    HEAVY,
+    LIGHT,
+    ROW,
+    RowStack,
+    divide,
+    enlarged,
+    root_stack,
+)
 from fslab.learners.prediction import most_voted
 
 
@@ -53,20 +62,20 @@ def _route(
 @kernel
 def _pass_down(
     values: np.ndarray,
-    pile: Pile,
+    stack: RowStack,
     start: int,
     stop: int,
     split: Split,
     flags: np.ndarray,
     routes: np.ndarray,
-    spare: Pile,
-) -> tuple[Pile, int, int]:
-    """Divide a span by a split. Returns the pile, and the lighter child's span."""
-    end = stop + _route(values, pile.lists[0, start:stop], split, flags, routes)
-    if end > len(pile.weights):
-        pile = enlarged(pile, stop, end)
+    spare: RowStack,
+) -> tuple[RowStack, int, int]:
+    """Divide a span by a split. Returns the stack, and the lighter child's span."""
+    end = stop + _route(values, stack.lists[0, start:stop], split, flags, routes)
+    if end > len(stack.weights):
+        stack = enlarged(stack, stop, end)
     light_share = min(split.left_share, 1 - split.left_share)
-    return pile, divide(pile, start, stop, routes, light_share, spare), end
+    return stack, divide(stack, start, stop, routes, light_share, spare), end
 
 
 @kernel
@@ -79,9 +88,9 @@ def grow(
     scratch: Scratch,
 ) -> list[Node]:
     """Grow the full tree on the training rows, passing the test rows down it to count errors."""
-    pile, held_out = pile_of(data, train, columns), pile_of(data, test, columns[:0])
+    stack, held_out = root_stack(data, train, columns), root_stack(data, test, columns[:0])
     room, y = max(len(train), len(test)), data.y
-    spare, routes = Pile(np.empty((1, room), ROW), np.empty(room)), np.empty(len(y), np.uint8)
+    spare, routes = RowStack(np.empty((1, room), ROW), np.empty(room)), np.empty(len(y), np.uint8)
     no_split = Split(0.0, -1, np.nan, 0.0, scratch.present[:0])
     nodes = [Node(0, 0, scratch.known, 0.0, 0.0, no_split)][:0]
     waiting = [(0, 0, 0, len(train), 0, len(test))]
@@ -89,7 +98,7 @@ def grow(
         parent, side, start, stop, test_start, test_stop = waiting.pop()
         counts, total, errors = np.zeros(data.n_classes), 0.0, 0.0
         for i in range(start, stop):
-            row, weight = pile.lists[0, i], pile.weights[i]
+            row, weight = stack.lists[0, i], stack.weights[i]
             scratch.weights[row] = weight
             counts[y[row]] += weight
             total += weight
@@ -99,7 +108,7 @@ def grow(
 
         split, floor = no_split, NEGLIGIBLE * total * total
         if total > 2 * min_weight - EPSILON and counts[label] < total:
-            split = best_split(data, columns, pile.lists, start, stop, counts, floor, scratch)
+            split = best_split(data, columns, stack.lists, start, stop, counts, floor, scratch)
         lighter = total * min(split.left_share, 1 - split.left_share)
         if not split.gain or lighter < min_weight - EPSILON:
             nodes.append(Node(parent, side, counts, errors, 0.0, no_split))
@@ -107,7 +116,7 @@ def grow(
         nodes.append(Node(parent, side, counts, errors, np.rint(split.gain / floor), split))
 
         values, flags = data.values[split.column], scratch.sizes
-        pile, middle, stop = _pass_down(values, pile, start, stop, split, flags, routes, spare)
+        stack, middle, stop = _pass_down(values, stack, start, stop, split, flags, routes, spare)
         held_out, test_middle, test_stop = _pass_down(
             values, held_out, test_start, test_stop, split, flags, routes, spare
         )

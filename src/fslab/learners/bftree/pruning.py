@@ -7,13 +7,11 @@ import numpy as np
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Arrays
 from fslab.kernels.jit import kernel
+from fslab.kernels.ties import TIE
 from fslab.learners.bftree.growing import best_first, grow
 from fslab.learners.bftree.splitting import Scratch, scratch_for
 from fslab.learners.prediction import Prediction, decide
 from fslab.learners.trees.tree import Tree, blank_tree, tree_votes
-
-#: Error rates closer than this differ only by rounding.
-_TIE = 1e-9
 
 _ABSTAIN: Any = np.False_  # for a plain False, numba would compile the prediction again
 
@@ -65,7 +63,7 @@ def pruned_tree(
     """The tree of all the rows, after the fewest expansions that have the least mean error."""
     size, least = 0, np.inf
     for e in range(len(pooled)):
-        if pooled[e, 0] / pooled[e, 1] < least - _TIE:
+        if pooled[e, 0] / pooled[e, 1] < least - TIE:
             size, least = e, pooled[e, 0] / pooled[e, 1]
     nodes = grow(data, rows, rows[:0], columns if size else columns[:0], min_weight, scratch)
     made, expanded = best_first(nodes)

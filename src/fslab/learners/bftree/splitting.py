@@ -12,12 +12,13 @@ import numpy as np
 
 from fslab.data.table import INDEX, Arrays
 from fslab.kernels.jit import kernel, lean_kernel
+from fslab.kernels.ties import TIE
 
 #: A smaller decrease in the index, or a smaller share of a node, is taken for a rounding error.
 NEGLIGIBLE = 1e-7
 
 #: A later split must beat an earlier one by this factor, so that rounding decides no ties.
-_MARGIN = 1 + 1e-9
+_MARGIN = 1 + TIE
 
 #: With no more values than this, every division of a nominal column is tried.
 _MOST_EXHAUSTIVE = 4
@@ -206,7 +207,7 @@ def best_split(
     floor: float,
     scratch: Scratch,
 ) -> Split:
-    """The split of a span of a pile that gains most, and more than the floor."""
+    """The split of a span of a stack that gains most, and more than the floor."""
     codes = scratch.present[:0]
     most, chosen, threshold, share, at = floor, -1, np.nan, 0.0, 0
     for column in columns:

@@ -7,11 +7,11 @@ from numba import int64
 
 from fslab.kernels.hashing import draw_below
 from fslab.kernels.jit import inline_kernel, lean_kernel
+from fslab.kernels.ties import TIE
 from fslab.learners.ensemble import bitset, histogram
 from fslab.learners.ensemble.binning import Bins
 from fslab.learners.ensemble.histogram import Targets, unpack
 from fslab.learners.ensemble.splitting import (
-    TIE,
     NodeSums,
     Prefix,
     best_prefix,

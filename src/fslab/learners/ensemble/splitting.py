@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fslab.kernels.jit import inline_kernel
+from fslab.kernels.ties import TIE
 from fslab.learners.ensemble.histogram import unpack
 
-#: A score must exceed another by this share to beat it, so that rounding cannot break a tie.
-TIE = 1e-12
 #: By chance alone, the best threshold on a number gains about this many random splits' worth.
 _THRESHOLD_LUCK = 4
 

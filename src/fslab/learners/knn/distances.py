@@ -40,15 +40,19 @@ class Neighbourhood(NamedTuple):
 
 @kernel
 def scaled(
-    hood: Neighbourhood, values: np.ndarray, rows: np.ndarray, wanted: np.ndarray
+    neighbourhood: Neighbourhood, values: np.ndarray, rows: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
     """Of shape (columns, padded rows). Only the wanted columns are written."""
     points = np.empty((len(wanted), -(-len(rows) // PADDING) * PADDING))
-    for at, j in enumerate(hood.columns):
+    for at, j in enumerate(neighbourhood.columns):
         if not wanted[at]:
             continue
-        low, width, nominal = hood.low[at], hood.high[at] - hood.low[at], hood.nominal[at]
-        fill = hood.fill[at] if len(hood.fill) else np.nan
+        low, width, nominal = (
+            neighbourhood.low[at],
+            neighbourhood.high[at] - neighbourhood.low[at],
+            neighbourhood.nominal[at],
+        )
+        fill = neighbourhood.fill[at] if len(neighbourhood.fill) else np.nan
         for i in range(len(rows)):
             value = values[j, np.uint32(rows[i])]
             value = fill if np.isnan(value) else value
@@ -111,30 +115,36 @@ def _count_votes(
 
 @kernel
 def poll(
-    hood: Neighbourhood, points: np.ndarray, values: np.ndarray, rows: np.ndarray, out: np.ndarray
+    neighbourhood: Neighbourhood,
+    points: np.ndarray,
+    values: np.ndarray,
+    rows: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """Write each row's poll."""
-    queries = scaled(hood, values, rows, np.ones(len(points), np.bool_))
-    distances, nearest = np.empty((TILE_TEST, points.shape[1])), np.empty(hood.k, np.int64)
+    queries = scaled(neighbourhood, values, rows, np.ones(len(points), np.bool_))
+    distances, nearest = np.empty((TILE_TEST, points.shape[1])), np.empty(neighbourhood.k, np.int64)
     as_integers = distances.view(np.int64)
     for first in range(0, len(rows), TILE_TEST):
         n_queries = min(TILE_TEST, len(rows) - first)
-        distances[:, : len(hood.rows)] = 0.0
-        distances[:, len(hood.rows) :] = np.inf
+        distances[:, : len(neighbourhood.rows)] = 0.0
+        distances[:, len(neighbourhood.rows) :] = np.inf
         for start in range(0, points.shape[1], TILE_TRAIN):
             stop = min(start + TILE_TRAIN, points.shape[1])
             for j in range(len(points)):
                 for i in range(n_queries):
-                    x, nominal = queries[j, first + i], hood.nominal[j]
+                    x, nominal = queries[j, first + i], neighbourhood.nominal[j]
                     for t in range(np.uint64(start), np.uint64(stop)):
                         distances[i, t] += _squared_difference(x, points[j, t], nominal)
         for i in range(n_queries):
-            _count_votes(as_integers, i, hood.edges, hood.targets, nearest, out, first + i)
+            _count_votes(
+                as_integers, i, neighbourhood.edges, neighbourhood.targets, nearest, out, first + i
+            )
 
 
 @kernel
 def predict_subsets(
-    hood: Neighbourhood,
+    neighbourhood: Neighbourhood,
     values: np.ndarray,
     rows: np.ndarray,
     subsets: Subsets,
@@ -146,29 +156,38 @@ def predict_subsets(
     used, base_columns = in_base.copy(), np.flatnonzero(in_base)
     for j in flips:
         used[j] = True
-    points, queries = scaled(hood, values, hood.rows, used), scaled(hood, values, rows, used)
+    points, queries = (
+        scaled(neighbourhood, values, neighbourhood.rows, used),
+        scaled(neighbourhood, values, rows, used),
+    )
     distances = np.empty((3, points.shape[1]))  # the base's, and two that take turns
-    as_integers, nearest = distances.view(np.int64), np.empty(hood.k, np.int64)
+    as_integers, nearest = distances.view(np.int64), np.empty(neighbourhood.k, np.int64)
     polls = np.empty((len(out.values), len(head_start)))
     for i in range(len(rows)):
-        distances[0, : len(hood.rows)] = 0.0
-        distances[0, len(hood.rows) :] = np.inf
+        distances[0, : len(neighbourhood.rows)] = 0.0
+        distances[0, len(neighbourhood.rows) :] = np.inf
         for j in base_columns:
-            x, nominal = queries[j, i], hood.nominal[j]
+            x, nominal = queries[j, i], neighbourhood.nominal[j]
             for t in range(points.shape[1]):
                 distances[0, t] += _squared_difference(x, points[j, t], nominal)
         for s in range(len(polls)):
             latest = int64(0)
             for at in range(edges[s], edges[s + 1]):
                 j, before, latest = flips[at], latest, 1 + latest % 2
-                x, nominal, sign = queries[j, i], hood.nominal[j], -1.0 if in_base[j] else 1.0
+                x, nominal, sign = (
+                    queries[j, i],
+                    neighbourhood.nominal[j],
+                    -1.0 if in_base[j] else 1.0,
+                )
                 for t in range(points.shape[1]):
                     term = _squared_difference(x, points[j, t], nominal)
                     distances[latest, t] = distances[before, t] + sign * term
-            _count_votes(as_integers, latest, hood.edges, hood.targets, nearest, polls, s)
+            _count_votes(
+                as_integers, latest, neighbourhood.edges, neighbourhood.targets, nearest, polls, s
+            )
             for c in range(len(head_start)):
                 polls[s, c] += head_start[c]
-        if len(hood.targets):
+        if len(neighbourhood.targets):
             for s in range(len(polls)):
                 out.values[s, i] = polls[s, 1] / polls[s, 0]
         else:

@@ -25,7 +25,7 @@ from fslab.learners.prediction import SubsetPredictor
 
 
 class Memory(NamedTuple):
-    hood: Neighbourhood
+    neighbourhood: Neighbourhood
     points: np.ndarray  #: the scaled training values, of shape (columns, padded rows)
 
 
@@ -65,11 +65,14 @@ class _Neighbours(BaseLearner):
         return Neighbourhood(min(k, len(rows)), rows, edges, columns, nominal, *limits, targets)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Memory:
-        hood = self._neighbourhood(table, rows, columns)
-        return Memory(hood, scaled(hood, table.values, hood.rows, np.ones(len(columns), bool)))
+        neighbourhood = self._neighbourhood(table, rows, columns)
+        return Memory(
+            neighbourhood,
+            scaled(neighbourhood, table.values, neighbourhood.rows, np.ones(len(columns), bool)),
+        )
 
     def _polls(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        head_start = _head_start(self.model_.hood)
+        head_start = _head_start(self.model_.neighbourhood)
         polls, clear = np.empty((len(rows), len(head_start))), self._screenable(table, rows)
         if clear.any():
             polls[clear] = self._screened(table, rows[clear], len(head_start))
@@ -78,35 +81,44 @@ class _Neighbours(BaseLearner):
 
     def _screenable(self, table: Table, rows: np.ndarray) -> np.ndarray:
         """Which rows gain from screening, which takes complete numbers on both sides."""
-        hood, points = self.model_
-        pays = screening_pays(len(rows), len(hood.rows), len(points))
-        if not pays or hood.nominal.any() or np.isnan(points).any():
+        neighbourhood, points = self.model_
+        pays = screening_pays(len(rows), len(neighbourhood.rows), len(points))
+        if not pays or neighbourhood.nominal.any() or np.isnan(points).any():
             return np.zeros(len(rows), bool)
-        return ~np.isnan(table.values[np.ix_(hood.columns, rows)]).any(axis=0)
+        return ~np.isnan(table.values[np.ix_(neighbourhood.columns, rows)]).any(axis=0)
 
     def _screened(self, table: Table, rows: np.ndarray, width: int) -> np.ndarray:
-        hood, points = self.model_
-        screen = Candidates.of(points[:, : len(hood.rows)])
+        neighbourhood, points = self.model_
+        screen = Candidates.of(points[:, : len(neighbourhood.rows)])
         polls, every = np.empty((len(rows), width)), np.ones(len(points), bool)
 
         def fill(start: int) -> None:
             part = slice(start, start + BATCH)
-            queries = scaled(hood, table.values, rows[part], every).T[: len(rows[part])].copy()
-            poll_screened(screen, hood.edges, hood.targets, hood.k, queries, polls[part])
+            queries = (
+                scaled(neighbourhood, table.values, rows[part], every).T[: len(rows[part])].copy()
+            )
+            poll_screened(
+                screen,
+                neighbourhood.edges,
+                neighbourhood.targets,
+                neighbourhood.k,
+                queries,
+                polls[part],
+            )
 
         with serial_blas():
             parallel_map(fill, range(0, len(rows), BATCH))
         return polls
 
     def _scanned(self, table: Table, rows: np.ndarray, width: int) -> np.ndarray:
-        hood, points = self.model_
+        neighbourhood, points = self.model_
         polls = np.empty((len(rows), width))
         stride = TILE_TEST * max(1, 2**25 // points.size)  # short enough to interrupt
 
         def fill(start: int, stop: int) -> None:
             for at in range(start, stop, stride):
                 part = slice(at, min(at + stride, stop))
-                poll(hood, points, table.values, rows[part], polls[part])
+                poll(neighbourhood, points, table.values, rows[part], polls[part])
 
         map_blocks(fill, len(rows), points.size / 4)
         return polls
@@ -118,10 +130,10 @@ class _Neighbours(BaseLearner):
         self._check_params()
         if len(table.columns) > MAX_EXACT_COLUMNS:
             return super().subset_predictor(table, train, test)
-        hood = self._neighbourhood(table, train, table.columns)
-        head_start = _head_start(hood)
+        neighbourhood = self._neighbourhood(table, train, table.columns)
+        head_start = _head_start(neighbourhood)
         return lambda subsets, out: predict_subsets(
-            hood, table.values, test, subsets, head_start, out
+            neighbourhood, table.values, test, subsets, head_start, out
         )
 
 
@@ -210,17 +222,26 @@ class KNNRegressor(_Neighbours, Regressor):
         return rows, np.array([0, len(rows)]), table.y[rows]
 
     def _neighbourhood(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Neighbourhood:
-        hood, fill = super()._neighbourhood(table, rows, columns), np.full(len(columns), np.nan)
-        numeric = ~hood.nominal
-        means = DenseEncoding.fit(table, hood.rows, columns[numeric], impute=True, scale=False)
+        neighbourhood, fill = (
+            super()._neighbourhood(table, rows, columns),
+            np.full(len(columns), np.nan),
+        )
+        numeric = ~neighbourhood.nominal
+        means = DenseEncoding.fit(
+            table, neighbourhood.rows, columns[numeric], impute=True, scale=False
+        )
         fill[numeric] = means.fill
-        return hood._replace(fill=fill)
+        return neighbourhood._replace(fill=fill)
 
     def _estimates(self, table: Table, rows: np.ndarray) -> np.ndarray:
         counts, sums = self._polls(table, rows).T
         return sums / counts
 
 
-def _head_start(hood: Neighbourhood) -> np.ndarray:
+def _head_start(neighbourhood: Neighbourhood) -> np.ndarray:
     """What is added to each poll: a small vote for each class that has rows, as in Weka."""
-    return np.zeros(2) if len(hood.targets) else (np.diff(hood.edges) > 0) / len(hood.rows)
+    return (
+        np.zeros(2)
+        if len(neighbourhood.targets)
+        else (np.diff(neighbourhood.edges) > 0) / len(neighbourhood.rows)
+    )

@@ -9,6 +9,7 @@ from fslab.data.dense import DenseEncoding
 from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.kernels.threads import serial_blas
+from fslab.kernels.ties import TIE
 from fslab.learners.base import WeightedLearner
 from fslab.learners.ridge.estimator import BLOCK_CELLS
 
@@ -126,7 +127,7 @@ def _ridge(X: np.ndarray, Y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.
         return (Y - components @ (products * inverses[:, at, None])) / free[:, at, None]
 
     errors = np.array([w @ np.square(residuals(at)).sum(axis=1) for at in range(len(ALPHAS))])
-    best = int(np.flatnonzero(errors <= errors.min() * (1 + 1e-9))[-1])
+    best = int(np.flatnonzero(errors <= errors.min() * (1 + TIE))[-1])
     right_side = X.T @ (Y * root) if tall else Y * root
     solution = vectors @ (vectors.T @ right_side * inverses[:, best, None])
     # Leaving a row out also moves the mean away from its class, which is no part of its score.

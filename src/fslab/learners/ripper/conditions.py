@@ -7,6 +7,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from fslab.kernels.entropy import EPSILON
 from fslab.kernels.jit import lean_kernel
+from fslab.kernels.ties import TIE
 from fslab.learners.ripper.sample import AT_LEAST, AT_MOST, CODE, EQUALS, MISSING, Sample
 
 #: Codes are flagged in words of 64 bits.
@@ -17,7 +18,7 @@ _WORD_SHIFT, _WORD_MASK = 6, 63
 _MIN_BUCKETS, _MAX_BUCKETS, _BUCKET_SIZE = 64, 2048, 8
 
 #: Bounds on a gain are widened by this factor, so that rounding cannot exclude the best.
-_SLACK = 1 + 1e-9
+_SLACK = 1 + TIE
 
 _NO_SHIFT: Any = np.int64(0)  # for a plain 0, numba would compile a kernel again
 

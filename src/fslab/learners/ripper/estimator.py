@@ -46,6 +46,9 @@ class RIPPER(ReadableLearner, WeightedLearner):
         Passes in which each rule competes with a revision and a replacement.
     random_state : int, RandomState or None, default=1
         Decides which rows are held out.
+    max_rows : int or None, default=200_000
+        Learn from a stratified sample of this size. Time grows with rows times rules, and noise
+        gives a taller table ever more rules.
 
     Attributes
     ----------
@@ -75,11 +78,13 @@ class RIPPER(ReadableLearner, WeightedLearner):
         min_weight: float = 2,
         n_optimizations: int = 2,
         random_state: Any = 1,
+        max_rows: int | None = 200_000,
     ) -> None:
         self.n_folds = n_folds
         self.min_weight = min_weight
         self.n_optimizations = n_optimizations
         self.random_state = random_state
+        self.max_rows = max_rows
 
     def _check_params(self) -> None:
         require_count("n_folds", self.n_folds, 2)
@@ -98,7 +103,7 @@ class RIPPER(ReadableLearner, WeightedLearner):
         return Settings(int(self.n_folds), float(self.min_weight), int(self.n_optimizations), seed)
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> RuleList:
-        rows = rows[table.weights[rows] > 0]
+        rows = self._at_most(self.max_rows, table, rows[table.weights[rows] > 0])
         sample, chosen = sample_of(table, rows, columns), np.arange(len(columns), dtype=INDEX)
         source = (table.values, rows, columns, table.n_classes)
         return fit_rule_list(*source, sample, chosen, self._settings(), Scratch.of(sample))
@@ -111,8 +116,8 @@ class RIPPER(ReadableLearner, WeightedLearner):
     ) -> SubsetPredictor:
         """Code the columns of a batch once, and fit all its subsets in one kernel."""
         self._check_params()
-        train = train[table.weights[train] > 0]
         priors, settings = table.class_weights(train), self._settings()
+        train = self._at_most(self.max_rows, table, train[table.weights[train] > 0])
 
         def predict(subsets: Subsets, out: Prediction) -> None:
             used, within = compacted(subsets)

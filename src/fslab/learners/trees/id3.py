@@ -10,12 +10,10 @@ from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.kernels.entropy import EPSILON, total_entropy, xlgx
 from fslab.kernels.jit import kernel
+from fslab.kernels.ties import TIE
 from fslab.learners.prediction import Prediction, SubsetPredictor, decide
 from fslab.learners.trees.base import TreeLearner, either_side
 from fslab.learners.trees.tree import Tree, blank_tree, tree_votes, trimmed
-
-#: Gains, in bits a row, that differ by less than this differ by rounding alone.
-_TIE = 1e-12
 
 
 class BinnedTree(NamedTuple):
@@ -188,7 +186,7 @@ def _best_column(
                 tally[code, c] = 0.0
             after += xlgx(branch_weight)
         if after < least:
-            best, least = column, after - _TIE * weight
+            best, least = column, after - TIE * weight
     return best
 
 

@@ -17,7 +17,7 @@ from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, s
 from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
 from fslab.learners.trees.pruning import as_good, leaf_estimate, settle_leaf, sum_children
 from fslab.learners.trees.tree import LEAF, NONE, ROOT
-from fslab.learners.trees.workspace import Workspace, begin_fit, plant_root
+from fslab.learners.trees.workspace import Training, Workspace, begin_fit, plant_root
 
 #: A long fit leaves its kernel after so many rules, which lets Ctrl-C through.
 _RULES_AT_A_TIME = 16
@@ -62,6 +62,9 @@ class PART(ReadableLearner, PessimisticLearner):
     min_leaf : int, default=2
         The weight of rows that a rule, and at least two branches of a test, must have. Row
         weights count as numbers of rows, so they should not be scaled to sum to 1.
+    max_rows : int or None, default=200_000
+        Learn from a stratified sample of this size. Time grows with rows times rules, and noise
+        gives a taller table ever more rules.
 
     Attributes
     ----------
@@ -87,9 +90,15 @@ class PART(ReadableLearner, PessimisticLearner):
     model_: DecisionList
     _by_entropy = True
 
-    def __init__(self, confidence: float = 0.25, min_leaf: int = 2) -> None:
+    def __init__(
+        self, confidence: float = 0.25, min_leaf: int = 2, max_rows: int | None = 200_000
+    ) -> None:
         self.confidence = confidence
         self.min_leaf = min_leaf
+        self.max_rows = max_rows
+
+    def _training(self, table: Table, rows: np.ndarray) -> Training:
+        return super()._training(table, self._at_most(self.max_rows, table, rows))
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> DecisionList:
         def learn(work: Workspace) -> DecisionList:

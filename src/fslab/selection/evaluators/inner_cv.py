@@ -1,20 +1,32 @@
-"""Cross-validate a learner on a batch of subsets at once, on threads."""
+"""Cross-validate a learner on a batch of subsets at once, on all cores."""
 
 import logging
 from collections.abc import Iterable
 from copy import copy
+from functools import partial
+from itertools import pairwise
+from pickle import PicklingError
 from time import thread_time
 
 import numpy as np
+from sklearn.utils.parallel import Parallel, delayed
+from tqdm import tqdm
 
 from fslab.data.folds import Fold
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
-from fslab.kernels.threads import parallel_map, thread_count, using_threads
+from fslab.kernels.threads import (
+    parallel_map,
+    serial_blas,
+    thread_count,
+    thread_limit,
+    using_threads,
+)
 from fslab.learners.base import BaseLearner
 from fslab.learners.prediction import Prediction, SubsetPredictor
 from fslab.metrics import Scorer
+from fslab.progress import Stopwatch, remind
 from fslab.selection.engine.space import subset_sizes
 from fslab.selection.evaluators.judge import Judge
 
@@ -24,6 +36,15 @@ _MIN_THREADED_TASK = 60e-6
 _MIN_THREADED_CELLS = 15_000
 #: Fewer subsets than this are not worth a task of their own: they share set-up and SIMD lanes.
 _MIN_SUBSETS_PER_TASK = 8
+#: Starting worker processes takes about this many seconds, so only longer work moves to them.
+_PROCESS_SECONDS = 3.0
+#: A batch that will take more seconds than this is announced.
+_SLOW_BATCH = 5.0
+
+#: A repeat, and a fold of it.
+type Key = tuple[int, int]
+#: The predictions of a batch, and the seconds of processor time that they took.
+type Timed = tuple[Prediction, float]
 
 
 class InnerCV:
@@ -39,8 +60,9 @@ class InnerCV:
         self.n_repeats, self.n_folds = len(repeats), len(repeats[0])
         self.n_rows, self._with_proba = len(self._judges[0].rows), scorer.metric.needs_proba
         self.cells_per_subset = self.n_rows * max(1, table.n_classes * self._with_proba)
-        self._predictors: dict[tuple[int, int], SubsetPredictor] = {}
-        self._seconds_per_subset = np.inf
+        self._predictors: dict[Key, SubsetPredictor] = {}
+        self._seconds_per_fit = 0.0  # not yet known
+        self._seconds_so_far = 0.0
         _check_classes(table, repeats[0])
 
     def scores(self, subsets: Subsets, repeats: Iterable[int]) -> np.ndarray:
@@ -57,7 +79,7 @@ class InnerCV:
         values, proba = self._predict(subsets, [(0, fold) for fold in range(n_folds)])
         return self._judges[0].take(np.arange(values.shape[1])).lags(subsets, values, proba)
 
-    def _predict(self, subsets: Subsets, folds: list[tuple[int, int]]) -> Prediction:
+    def _predict(self, subsets: Subsets, folds: list[Key]) -> Prediction:
         """Of shape (subsets, test rows of each (repeat, fold) in turn)."""
         edges = np.cumsum([0] + [len(self._repeats[r][f].test) for r, f in folds]).tolist()
         whole = Prediction.blank(self._table, subsets.size, edges[-1], with_proba=self._with_proba)
@@ -68,30 +90,63 @@ class InnerCV:
         if not len(filled):
             return whole
 
-        threaded = self._seconds_per_subset * len(filled) > _MIN_THREADED_TASK
+        if self._learner.refits_in_python and not self._seconds_per_fit:
+            self._seconds_per_fit = self._time_one(subsets.take(filled[:1]), folds[0])
+        n_fits = len(filled) * len(folds)
+        self._seconds_so_far += (seconds := self._seconds_per_fit * n_fits)
+        if (wait := seconds / thread_count()) > _SLOW_BATCH:
+            remind(
+                f"The wrapper's next {n_fits:,} fits of {self._learner.name} take about "
+                f"{tqdm.format_interval(wait)}. A search takes many such steps, unless max_seconds "
+                "limits it."
+            )
+        threaded = not seconds or seconds / len(folds) > _MIN_THREADED_TASK
         n_parts = thread_count() // np.gcd(thread_count(), len(folds)) if threaded else 1
         n_parts = max(1, min(n_parts, len(filled) // _MIN_SUBSETS_PER_TASK))
         parts = [(part, subsets.take(part)) for part in np.array_split(filled, n_parts)]
+        tasks = [(fold, batch) for _, batch in parts for fold in folds]
+        if self._learner.refits_in_python and self._seconds_so_far > _PROCESS_SECONDS:
+            done = self._in_processes(tasks)
+        else:
+            done = self._on_threads(tasks, threaded)
+        places = ((part, slice(*span)) for part, _ in parts for span in pairwise(edges))
+        for place, (prediction, _) in zip(places, done, strict=True):
+            whole.put(place, prediction)
+        self._seconds_per_fit = sum(spent for _, spent in done) / n_fits
+        return whole
 
-        def predict(task: tuple[int, np.ndarray, Subsets]) -> float:
-            at, part, batch = task
-            began, start, stop = thread_time(), edges[at], edges[at + 1]
-            out = Prediction.blank(
-                self._table, len(part), stop - start, with_proba=self._with_proba
+    def _time_one(self, subset: Subsets, fold: Key) -> float:
+        """The seconds of one fit, which give a slow search its first estimate."""
+        clock = Stopwatch()
+        with clock.running():
+            self._on_threads([(fold, subset)], threaded=False)
+        return max(clock(), 0.0)
+
+    def _on_threads(self, tasks: list[tuple[Key, Subsets]], threaded: bool) -> list[Timed]:
+        def predict(task: tuple[Key, Subsets]) -> Timed:
+            (repeat, fold), batch = task
+            test = self._repeats[repeat][fold].test
+            return _timed(
+                self._predictors[repeat, fold], self._table, batch, test, self._with_proba
             )
-            self._predictors[folds[at]](batch, out)
-            whole.put((part, slice(start, stop)), out)
-            return thread_time() - began
 
-        unprepared = [fold for fold in folds if fold not in self._predictors]
+        unprepared = dict.fromkeys(key for key, _ in tasks if key not in self._predictors)
         with using_threads(None if self._table.values.size > _MIN_THREADED_CELLS else 1):
             parallel_map(self._prepare, unprepared)
         with using_threads(None if threaded else 1):
-            seconds = parallel_map(predict, ((at, *p) for p in parts for at in range(len(folds))))
-        self._seconds_per_subset = sum(seconds) / len(folds) / len(filled)
-        return whole
+            return parallel_map(predict, tasks)
 
-    def _prepare(self, key: tuple[int, int]) -> None:
+    def _in_processes(self, tasks: list[tuple[Key, Subsets]]) -> list[Timed]:
+        """All threads hand their tasks to one pool of workers."""
+        refit = delayed(partial(_refit, self._learner, self._table, self._with_proba))
+        calls = (refit(self._repeats[repeat][fold], batch) for (repeat, fold), batch in tasks)
+        try:
+            return Parallel(thread_limit(), batch_size=1, max_nbytes=None)(calls)
+        except PicklingError:
+            self._seconds_so_far = -np.inf  # this learner has to stay here
+            return self._on_threads(tasks, threaded=True)
+
+    def _prepare(self, key: Key) -> None:
         train, test = self._repeats[key[0]][key[1]]
         self._predictors[key] = self._learner.subset_predictor(self._table, train, test)
 
@@ -99,6 +154,25 @@ class InnerCV:
         train, test = self._repeats[repeat][fold]
         fitted = copy(self._learner).fit_table(self._table, train, np.empty(0, INDEX))
         return fitted.predict_table(self._table, test)
+
+
+def _timed(
+    predict: SubsetPredictor, table: Table, batch: Subsets, test: np.ndarray, with_proba: bool
+) -> Timed:
+    began, out = (
+        thread_time(),
+        Prediction.blank(table, batch.size, len(test), with_proba=with_proba),
+    )
+    predict(batch, out)
+    return out, thread_time() - began
+
+
+def _refit(
+    learner: BaseLearner, table: Table, with_proba: bool, fold: Fold, batch: Subsets
+) -> Timed:
+    """A worker's task. It keeps to one core, as it would on a thread."""
+    with using_threads(1), serial_blas():
+        return _timed(learner.subset_predictor(table, *fold), table, batch, fold.test, with_proba)
 
 
 def _check_classes(table: Table, folds: list[Fold]) -> None:

@@ -11,6 +11,7 @@ from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
+from fslab.kernels.ties import TIE
 from fslab.learners.boosters import HoldsBooster
 from fslab.learners.encoded import as_learner
 from fslab.metrics import Cost, Scorer, Scoring
@@ -125,7 +126,7 @@ class _CrossValidated(Merit):
         while True:
             merits[running] = mean = scores.mean(axis=0)
             deviation = scores.std(axis=0)
-            again = deviation > self._threshold * np.abs(inner.scorer.metric.best - mean) + 1e-12
+            again = deviation > self._threshold * np.abs(inner.scorer.metric.best - mean) + TIE
             if self._racing:
                 error = np.sqrt(2 * np.mean(deviation**2) / max(len(scores) - 1, 1))
                 again &= mean + RACE_MARGIN * error >= np.fmax.reduce(merits)

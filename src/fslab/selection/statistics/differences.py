@@ -27,9 +27,8 @@ class Points(NamedTuple):
         values -= low
         values /= np.where((table.n_levels == 0) & (high > low), high - low, 1)
         has_missing = np.flatnonzero(np.isnan(values).any(axis=0))
-        gaps = (
-            values.copy() if len(has_missing) else values
-        )  # used only for columns with missing values
+        # The gaps are read only for columns with missing values.
+        gaps = values.copy() if len(has_missing) else values
         for j in has_missing:
             gaps[:, j] = gap_rule(values[:, j], table.n_levels[j])
         y = table.y[rows] if table.n_classes else np.zeros(len(rows), INDEX)

@@ -1,4 +1,4 @@
-"""The rows of the nodes that wait to be split, piled up so that none is ever sorted again."""
+"""The rows of the nodes that wait to be split, on a stack, so that none is ever sorted again."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ ROW = np.uint32
 HEAVY, LIGHT, BOTH = 1, 2, 3
 
 
-class Pile(NamedTuple):
+class RowStack(NamedTuple):
     """Each node has a span of positions, and the node to split next has the last span."""
 
     lists: np.ndarray  #: the rows; then the same by each numeric column's value, missing ones last
@@ -22,8 +22,8 @@ class Pile(NamedTuple):
 
 
 @kernel
-def pile_of(data: Arrays, rows: np.ndarray, columns: np.ndarray) -> Pile:
-    """The pile of a root."""
+def root_stack(data: Arrays, rows: np.ndarray, columns: np.ndarray) -> RowStack:
+    """The stack of a root."""
     n_lists = 1
     for column in columns:
         n_lists += data.n_levels[column] == 0
@@ -39,32 +39,32 @@ def pile_of(data: Arrays, rows: np.ndarray, columns: np.ndarray) -> Pile:
                     lists[at, count] = row
                     count += np.isnan(data.values[column, row])
             at += 1
-    return Pile(lists, weights)
+    return RowStack(lists, weights)
 
 
 @kernel
-def enlarged(pile: Pile, used: int, needed: int) -> Pile:
-    """A copy of the used part of a pile, with room for what is needed and half as much again."""
+def enlarged(stack: RowStack, used: int, needed: int) -> RowStack:
+    """A copy of the used part of a stack, with room for what is needed and half as much again."""
     room = needed + needed // 2
-    lists, weights = np.empty((len(pile.lists), room), ROW), np.empty(room)
+    lists, weights = np.empty((len(stack.lists), room), ROW), np.empty(room)
     for i in range(used):
-        weights[i] = pile.weights[i]
+        weights[i] = stack.weights[i]
     for at in range(len(lists)):
         for i in range(used):
-            lists[at, i] = pile.lists[at, i]
-    return Pile(lists, weights)
+            lists[at, i] = stack.lists[at, i]
+    return RowStack(lists, weights)
 
 
 @lean_kernel
 def divide(
-    pile: Pile, start: int, stop: int, routes: np.ndarray, light_share: float, spare: Pile
+    stack: RowStack, start: int, stop: int, routes: np.ndarray, light_share: float, spare: RowStack
 ) -> int:
     """Replace the last span by the heavier child's and then the lighter's; return where they meet.
 
-    Splitting the lighter child first keeps the pile's height logarithmic, however deep the tree.
+    Splitting the lighter child first keeps the stack's height logarithmic, however deep the tree.
     """
-    weights, n_heavy, n_light = pile.weights[start:], 0, 0
-    for i, row in enumerate(pile.lists[0, start:stop]):
+    weights, n_heavy, n_light = stack.weights[start:], 0, 0
+    for i, row in enumerate(stack.lists[0, start:stop]):
         route = routes[row]
         light = weights[i] * (light_share if route == BOTH else route >> 1)
         weights[ROW(n_heavy)], spare.weights[ROW(n_light)] = weights[i] - light, light
@@ -73,8 +73,8 @@ def divide(
         weights[ROW(n_heavy + i)] = spare.weights[i]
 
     aside = spare.lists[0]
-    for at in range(len(pile.lists)):
-        rows, n_heavy, n_light = pile.lists[at, start:], 0, 0
+    for at in range(len(stack.lists)):
+        rows, n_heavy, n_light = stack.lists[at, start:], 0, 0
         for i in range(stop - start):
             row = rows[i]
             route = routes[row]
