@@ -58,13 +58,18 @@ stages:
     deps: [reports/knowledge.csv, src/fslab]
     metrics:
       - reports/meta.json: {cache: false}
+
+  recommender:
+    cmd: python -m src.stage knowledge assess
+    deps: [src/fslab]
     outs:
       - reports/regret.csv: {cache: false}
+      - reports/promises.csv: {cache: false}
 
   report:
     cmd: python -m src.stage report grid khan amarnath shilbayeh ozturk tuning regression knowledge
     deps: [reports/grid.csv, reports/khan.csv, reports/amarnath.csv, reports/shilbayeh.csv, reports/ozturk.csv,
-           reports/tuning.csv, reports/regression.csv, reports/regret.csv, src/fslab]
+           reports/tuning.csv, reports/regression.csv, reports/knowledge.csv, src/fslab]
     outs:
       - reports/tables/answers.csv: {cache: false}
 

@@ -4,7 +4,7 @@ cv:
   folds: 10
   repeats: 1
 
-# `full` adds the slowest wrapper cells and the whole knowledge base.
+# `full` adds the slowest wrapper cells, and all tables of the studies `tuning` and `knowledge`.
 profile: default
 
 # The study `grid`: every combination is one MLflow run.

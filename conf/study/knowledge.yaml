@@ -1,7 +1,7 @@
-# The runs behind the recommender. `fslab knowledge build` turns them into a knowledge base.
+# The runs behind Shilbayeh and Vadera's meta-learner, which `fslab knowledge build` then learns.
 about: >-
-  Can the shape of a table tell which plan will do best on it? Many plans are run on each table, and
-  a recommender learns from the results.
+  Can the shape of a table tell how well a plan will do on it? The paper's plans are run on each table,
+  and a decision tree learns from the results.
 citation: >-
   The design follows Samar Shilbayeh and Sunil Vadera, "Feature Selection in Meta Learning
   Framework".
@@ -23,39 +23,18 @@ grids:
        synthetic dataset.kind=corral dataset.n_rows=200 dataset.n_relevant=4 dataset.n_noise=492,
        synthetic dataset.kind=corral dataset.n_rows=400 dataset.n_relevant=6 dataset.n_noise=110 +dataset.label_noise=0.2]
     learner: &learners [c45, nb, oner, part, zeror, mlp]
-    seed: &seeds [1, 2]
-  # Other methods that are worth recommending.
-  - selector: [none, ig search=ranker, cfs search=best_first, relieff search=ranker]
-    dataset: *tables
-    learner: [c45, nb, knn, logistic, rf]
-    seed: *seeds
-  - selector: [mrmr search=ranker, fcbf search=ranker]
-    dataset: *tables
-    learner: [nb, knn, logistic]
-    seed: *seeds
-  - selector: none
-    dataset: *tables
-    learner: [nb least_cost=true, logistic least_cost=true]
-    seed: *seeds
-  - selector: wrapper search=forward selector.evaluator.max_repeats=1
-    dataset: *tables
-    learner: [c45, nb, knn]
-    seed: *seeds
   # The paper's two wrappers, which score a subset on the training rows.
   - selector:
       - wrapper search=forward selector.evaluator.cv=train
       - wrapper search=best_first selector.evaluator.cv=train
     dataset: *tables
     learner: *learners
-    seed: *seeds
 rules:
   - when: {dataset: [adult, car, cmc, hypothyroid, kr-vs-kp, nursery, page-blocks, segment, splice, yeast]}
     set: [dataset.max_rows=1000]
-  - when: {learner: rf}
-    set: [learner.n_estimators=30]
   - when: {learner: mlp}
     set: [learner.n_epochs=50, learner.n_hidden=8]
-  - when: {selector: wrapper, learner: [c45, nb, oner, part, zeror, knn]}
+  - when: {selector: wrapper, learner: [c45, nb, oner, part, zeror]}
     set: [selector.max_evaluations=2000]
   - when: {selector: wrapper, learner: mlp}
     set: [selector.max_evaluations=100]

@@ -3,20 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from fslab.meta.features import LANDMARKS, NAMES
+from fslab.meta.features import NAMES
 from fslab.meta.knowledge_base import KnowledgeBase
+from fslab.meta.landmarks import NAMES as LANDMARKS
 from fslab.meta.plan import Plan
 
 PLANS = [
     Plan(*method, learner)
     for method in [("none", "none"), ("ig", "ranker"), ("gr", "ranker"), ("cfs", "ranker")]
-    for learner in ("c45", "nb")
+    for learner in ("c45", "nb", "rf", "gbm")
 ]
 
 
 def described(irrelevance, **changes):
     sizes = {"rows": 300, "attributes": 20, "classes": 2, "irrelevance": irrelevance}
-    values = dict.fromkeys(NAMES, 0.5) | dict.fromkeys(LANDMARKS, 0.7) | sizes | changes
+    # Selection helps the landmarks where most features are irrelevant.
+    marks = {name: 0.7 + (irrelevance - 0.5) / 8 * name.startswith("cfs") for name in LANDMARKS}
+    values = dict.fromkeys(NAMES, 0.5) | marks | sizes | changes
     return pd.Series(values, dtype=float)
 
 
@@ -35,8 +38,8 @@ def planted(n_tables=24, effect=0.1, noise=0.002, seed=0):
             for cv_seed in (1, 2):
                 accuracy = round(level + lead + noise * rng.normal(), 4)
                 cost = round(2 * (1 - accuracy), 4)
-                results.append((key, plan, cv_seed, accuracy, cost, kept, 0.01))
-    columns = ["table", "plan", "seed", "accuracy", "cost", "kept", "seconds"]
+                results.append((key, plan, cv_seed, accuracy, cost, accuracy, kept, 0.01))
+    columns = ["table", "plan", "seed", "accuracy", "cost", "roc_auc", "kept", "seconds"]
     return KnowledgeBase.of(
         pd.DataFrame.from_dict(tables, orient="index"), pd.DataFrame(results, columns=columns)
     )

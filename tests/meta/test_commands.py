@@ -16,11 +16,15 @@ from fslab.experiment.config.compose import Composer
 from fslab.experiment.store.runs import as_frame, finished_runs
 from fslab.experiment.store.store import Store
 from fslab.meta import verify as verifying
+from fslab.meta.aims import Aim
 from fslab.meta.harvest import harvest
 from fslab.meta.holdout import hold_out
-from fslab.meta.knowledge_base import OWN, SHIPPED, KnowledgeBase
+from fslab.meta.knowledge_base import MARKS, OWN, SHIPPED, KnowledgeBase
 from fslab.meta.plan import Plan
+from fslab.metrics import get_metric
+from fslab.pages.folder import Folder
 from fslab.report.meta import meta_section
+from tests.meta.planted import planted
 
 STUDY = """
 set: [log_model=false, cost=inverse_frequency, cv.folds=3]
@@ -91,11 +95,62 @@ def test_verify_logs_its_trials_and_the_winners_test(fslab):
     assert harvest(runs["run"]).tables["rows"].tolist() == [435 - plans[0]["held_out"]["rows"]]
 
 
-def test_verify_stops_at_its_budget(fslab):
-    printed = fslab("recommend", "vote", "--verify", "--budget", "0.001")
-    assert "ended after 0 of 5 plans" in printed.err
+def test_verify_stops_at_its_budget_once_a_plan_has_finished(fslab):
+    printed = fslab("recommend", "vote", "--verify", "--budget", "0.001", "log_model=false")
+    assert "ended after 1 of 5 plans" in printed.err
+    assert "Plan 1 won the trials" in printed.out
     assert "5. fslab run dataset=vote" in printed.out
-    assert not finished_runs(Store(), "recommend")
+    assert len(finished_runs(Store(), "recommend")) == 2
+    assert printed.out.endswith("To choose the columns: fslab select vote\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "metric"),
+    [
+        (["vote"], "accuracy"),
+        (["hypothyroid", "dataset.max_rows=300"], "roc_auc"),
+        (["vote", "metric=log_loss"], "roc_auc"),
+        (["vote", "metric=balanced_accuracy"], "balanced_accuracy"),
+    ],
+)
+def test_plans_are_ranked_by_the_metric_of_runs(fslab, words, metric):
+    plans = json.loads(fslab("recommend", *words, "--json", "--top", "99").out)
+    assert {each["expected_metric"] for each in plans} == {metric}
+    compose = Composer()
+    for each in plans:
+        assert all(word in each["command"] for word in words)
+        if "least_cost" in each["command"]:
+            assert compose(shlex.split(each["command"])[2:]).settings["cost"]
+
+
+def test_grow_adds_what_a_run_would_measure(fslab, tmp_path):
+    base = planted(4)
+    base = KnowledgeBase.of(
+        base.tables, base.results[[p.learner == "nb" for p in base.results.plan]]
+    )
+    Folder(tmp_path / OWN, MARKS).write(base.files())
+    write_iris(tmp_path / "mine.csv")
+    assert "Added nothing" in fslab("knowledge", "grow", "mine.csv", "--budget", "0.001").out
+    words = "knowledge", "grow", "mine.csv", "--budget", "500", "seed=3"
+    assert "Added 4 run(s) on 1 table(s)" in fslab(*words).out
+    assert "Added nothing" in fslab(*words).out
+
+    grown = KnowledgeBase.read(OWN)
+    assert len(grown.results) == len(base.results) + 4
+    table = "dataset=file", "dataset.path=mine.csv", "dataset.max_rows=20000"
+    fslab("run", *table, "selector=ig", "cv.folds=5", "seed=3", "log_model=false")
+    run = harvest(finished_runs(Store(), "Default")).results.drop(columns="seconds")
+    assert len(run.merge(grown.results)) == 2
+    assert "chooses learner" in fslab(*words, "learner=rf", status=1).err
+    assert "numeric target" in fslab("knowledge", "grow", "auto-mpg", status=1).err
+
+
+def test_assess_writes_what_it_prints(fslab, tmp_path):
+    Folder(tmp_path / OWN, MARKS).write(planted(2).files())
+    assert "two families" in fslab("knowledge", "assess", status=1).err
+    Folder(tmp_path / OWN, MARKS).write(planted(4).files())
+    assert "first plan, aim few" in fslab("knowledge", "assess").out
+    assert set(pd.read_csv(tmp_path / "reports/regret.csv")["tables"]) == {4}
 
 
 def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
@@ -120,7 +175,7 @@ def test_on_noise_the_winner_is_no_better_than_chance(monkeypatch):
     picked, reported = [], []
     for seed in range(40):
         noise = hold_out(make_dataset("linear", 60, 0, 0, 20, seed), 1)
-        found = verifying.verify(Mock(), noise, jobs, "accuracy", 1)
+        found = verifying.verify(Mock(), noise, jobs, get_metric("accuracy"), Aim(), 1)
         picked.append(next(iter(found.trials.values())).metrics["accuracy"])
         reported.append(found.winner.metrics["accuracy"])
     assert np.mean(picked) > 0.56
@@ -146,11 +201,8 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
         "files",
         lambda group: {"knowledge": study} if group == "study" else files_of(group),
     )
-    monkeypatch.setattr("fslab.meta.knowledge_base.SHIPPED", shipped := tmp_path / "shipped")
     fslab("study", "knowledge", "n_jobs=1")
-    assert "full profile" in fslab("knowledge", "build", "--ship", status=1).err
     fslab("knowledge", "build", "--output", "built")
-    assert not shipped.exists()
 
     base, runs = (
         KnowledgeBase.read(tmp_path / "built"),
@@ -160,9 +212,9 @@ def test_build_from_a_study(fslab, tmp_path, monkeypatch):
     logged = runs.loc[runs["protocol"] == "nested", "cost"]
     assert sorted(base.results["cost"]) == pytest.approx(sorted(logged), abs=1e-4)
     monkeypatch.setattr("fslab.report.meta._ENOUGH_TABLES", 2)
-    assert "On 2 tables" in meta_section(runs).blocks[0].text
+    assert meta_section(runs).blocks[0].frame["examples"].tolist() == [4, 4]
 
-    files = [tmp_path / "reports" / name for name in ("regret.csv", "meta.json")]
+    files = [tmp_path / "reports" / "meta.json"]
     before = [each.read_bytes() for each in files]
     other = [
         run._replace(run_id="other", metrics=run.metrics | {"select_seconds": 9.0})

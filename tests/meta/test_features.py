@@ -8,8 +8,11 @@ from sklearn.metrics import mutual_info_score
 from fslab.data.dataset import Dataset, read_dataset
 from fslab.data.synthetic import make_dataset
 from fslab.meta import features
+from fslab.meta.advice import advise
+from fslab.meta.aims import Aim
 from fslab.meta.features import NAMES, meta_features
 from fslab.meta.holdout import hold_out, without_test
+from fslab.meta.knowledge_base import SHIPPED, KnowledgeBase
 
 
 def test_the_papers_six():
@@ -43,10 +46,12 @@ def test_held_out_rows_have_no_say():
 
 
 def test_a_large_table_is_sampled_but_counted_whole(monkeypatch):
-    shapes, landmarks = [], features._landmarks
+    shapes, landmarks = [], features.landmarks.landmarks
     monkeypatch.setattr(features, "MAX_WIDTH", 10)
     monkeypatch.setattr(
-        features, "_landmarks", lambda table: shapes.append(table.values.shape) or landmarks(table)
+        features.landmarks,
+        "landmarks",
+        lambda table: shapes.append(table.values.shape) or landmarks(table),
     )
     found = meta_features(make_dataset("linear", 5000, 5, 0, 45))
     assert shapes == [(10, 1000)]
@@ -65,4 +70,5 @@ def test_degenerate_tables_have_finite_values(columns):
     y = pd.Series(pd.Categorical(list("aab"), list("abc")))
     found = meta_features(Dataset(pd.DataFrame(columns), y))
     assert found.index.tolist() == list(NAMES)
-    assert np.isfinite(found).all()
+    assert np.isfinite(found[~found.index.str.endswith("roc_auc")]).all()
+    assert np.isfinite(advise(KnowledgeBase.read(SHIPPED), found, Aim("roc_auc"), 1)[0].gain)

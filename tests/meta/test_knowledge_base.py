@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from fslab.errors import InputError
-from fslab.experiment.studies.cells import Study
-from fslab.meta.advice import Adviser
+from fslab.meta.advice import advise
+from fslab.meta.aims import Aim, recorded_metric
 from fslab.meta.features import NAMES
 from fslab.meta.knowledge_base import MARKS, SHIPPED, KnowledgeBase
-from fslab.meta.paper import APPROACHES, LEARNERS
-from fslab.meta.plan import Plan
+from fslab.meta.plan import HABITS, Plan
+from fslab.metrics import get_metric
 from fslab.pages.folder import Folder
 from tests.meta.planted import planted
 
@@ -47,7 +47,20 @@ def test_the_released_format_still_gives_advice():
         in base.plans
     )
     features = base.tables[list(NAMES)].iloc[0]
-    assert len(Adviser(base, features, "accuracy").advise(3)) == 3
+    assert len(advise(base, features, Aim(recorded_metric(get_metric("roc_auc"), base)), 3)) == 3
+
+
+def test_the_released_format_is_written_again_whole(tmp_path):
+    write(KnowledgeBase.read(RELEASED), tmp_path)
+    for name in ("tables.csv", "results.csv"):
+        before = pd.read_csv(RELEASED / name)
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / name)[before.columns], before)
+
+
+def test_a_baseline_does_not_replace_a_run_on_all_features():
+    base = planted(2)
+    baselines = KnowledgeBase.of(base.tables, base.results.assign(seconds=float("nan")))
+    pd.testing.assert_frame_equal((base | baselines).results, base.results)
 
 
 @pytest.mark.parametrize(
@@ -73,9 +86,11 @@ def test_a_users_files_are_not_overwritten(tmp_path):
     assert contents(tmp_path) == {"results.csv": b"mine"}
 
 
-def test_the_shipped_base_is_the_full_study():
+def test_the_shipped_base_is_large_and_has_no_caps():
     base = KnowledgeBase.read(SHIPPED)
-    assert len(base.results) == len(Study("knowledge").cells("full"))
-    papers = {(method, learner) for method in APPROACHES for learner in LEARNERS}
-    assert papers <= {(plan.method, plan.model) for plan in base.plans}
+    assert len(base.tables) >= 150
+    assert base.scores("roc_auc")[[base.number(each) for each in HABITS]].notna().all(axis=None)
+    assert {"auto", "boruta", "rfe"} <= {plan.selector for plan in base.plans}
+    keys = {each.partition("=")[0] for plan in base.plans for each in plan.settings}
+    assert keys == {"selector.k", "least_cost"}
     assert sum(map(len, contents(SHIPPED).values())) < 2**20

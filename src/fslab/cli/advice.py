@@ -3,6 +3,8 @@
 import json
 import logging
 import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,9 @@ from fslab.errors import printable, redact
 from fslab.experiment.config.job import Job
 from fslab.experiment.config.overrides import last_of_each
 from fslab.meta.advice import Advice
+from fslab.meta.aims import Aim
+from fslab.meta.gains import COVERAGE
+from fslab.metrics import Metric, get_metric
 
 if TYPE_CHECKING:
     from fslab.meta.verify import Verification
@@ -21,95 +26,110 @@ log = logging.getLogger("fslab")
 Entry = dict[str, Any]
 
 
-def print_advice(
-    job: Job,
-    aim: str,
-    advice: list[Advice],
-    novelties: list[str],
-    verification: Verification | None,
-    n_held_out: int,
-    *,
-    as_json: bool,
-) -> None:
-    """Print the plans, best first. Those that were tried come first, in the order found."""
-    trials = verification.trials if verification else {}
-    places = {plan: place for place, plan in enumerate(trials)}
-    advice = sorted(advice, key=lambda each: places.get(each.plan, len(places)))
-    entries = [_entry(job, each) | {"outside_knowledge": novelties} for each in advice]
-    for entry, trial in zip(entries, trials.values(), strict=False):
-        entry["trial"] = {"run_id": trial.run_id, **trial.metrics}
-    if verification and (winner := verification.winner):
-        entries[0]["held_out"] = {"run_id": winner.run_id, "rows": n_held_out, **winner.metrics}
-    elif verification:
-        log.warning("Nothing was verified. Try a larger --budget, or dataset.max_rows=10000.")
+@dataclass(frozen=True)
+class Findings:
+    """The advice for a table, and what came of trying it."""
 
-    say = log.warning if as_json else print
-    if novelties:
-        say(
-            f"This table lies outside what the knowledge base has seen: {'; '.join(novelties)}. "
-            "Take the estimates as guesses" + ("." if verification else ", and use --verify.")
-        )
-    if as_json:
-        print(json.dumps(entries, indent=1))
-    else:
-        _print_text(advice, entries, "cost" if aim == "cost" else "accuracy")
+    job: Job
+    metric: Metric  #: the user's; the estimates are in that of the aim
+    aim: Aim
+    advice: list[Advice]
+    novelties: list[str]
+    verification: Verification | None
+    n_held_out: int
 
+    def print_json(self) -> None:
+        for warning in self._warnings():
+            log.warning(warning)
+        print(json.dumps([entry for _, entry in self._entries()], indent=1))
 
-def _entry(job: Job, advice: Advice) -> Entry:
-    plan, cv = advice.plan, job.settings["cv"]
-    words = last_of_each([*job.overrides, *plan.overrides, *job.overrides])
-    expected = {
-        "expected_gain": advice.gain,
-        "expected_behind": advice.behind,
-        "expected_seconds": advice.seconds * cv["folds"] * cv["repeats"],
-    }
-    return {
-        **plan._asdict(),
-        **{name: round(value, 4) if isfinite(value) else None for name, value in expected.items()},
-        "expected_features": advice.n_kept,
-        "similar": [
-            dict(zip(("table", "place", "of"), each, strict=True)) for each in advice.similar
-        ],
-        "command": shlex.join(["fslab", "run", *map(redact, words)]),
-    }
-
-
-def _print_text(advice: list[Advice], entries: list[Entry], metric: str) -> None:
-    rows = [
-        _row(number, *pair, metric)
-        for number, pair in enumerate(zip(advice, entries, strict=True), 1)
-    ]
-    print()
-    print_table([[row.get(name, "not tried") for name in rows[0]] for row in rows], list(rows[0]))
-    unit = "balanced accuracy" if metric == "cost" else "accuracy"
-    print(
-        f"\nEstimates, in points of {unit}: gain is over the same learner on all features, and"
-        "\nbehind is against the most accurate plan. Later plans cover for the earlier ones."
-    )
-    if held_out := entries[0].get("held_out"):
-        cost = f", at a cost of {held_out['cost']:.3f}" if "cost" in held_out else ""
+    def print_text(self, table: Sequence[str]) -> None:
+        """``table`` is the words that name the table on the command line."""
+        entries = self._entries()
+        rows = [self._row(number, *pair) for number, pair in enumerate(entries, 1)]
+        print(*self._warnings(), sep="\n")
+        print_table([[row.get(name, "not tried") for name in rows[0]] for row in rows], [*rows[0]])
         print(
-            f"\nPlan 1 won the trials, which flatter it. On {held_out['rows']:,} rows that had no "
-            f"say in the choice its\naccuracy is {held_out['accuracy']:.1%}{cost} (all features: "
-            f"{held_out['baseline_accuracy']:.1%}). Run: {held_out['run_id']}"
+            f"\nEstimates, in points of {get_metric(self.aim.metric).title}: gain is over the same "
+            "learner on all features,\nand behind is against the best plan."
         )
-    print()
-    for number, entry in enumerate(entries, 1):
-        print(printable(f"{number}. {entry['command']}"))
+        if held_out := entries[0][1].get("held_out"):
+            name, text = self.metric.name, self.metric.text
+            print(
+                f"\nPlan 1 won the trials, which flatter it. On {self.n_held_out:,} rows that had "
+                f"no say in the choice its\n{self.metric.title} is {text(held_out[name])} (all "
+                f"features: {text(held_out[f'baseline_{name}'])}). Run: {held_out['run_id']}"
+            )
+        print()
+        for number, (_, entry) in enumerate(entries, 1):
+            print(printable(f"{number}. {entry['command']}\n   Why: {entry['reason']}."))
+        select = shlex.join(["fslab", "select", *map(redact, table)])
+        print(printable(f"\nThese methods are worth a study. To choose the columns: {select}"))
 
+    def _warnings(self) -> list[str]:
+        found = []
+        if self.verification and not self.verification.winner:
+            found.append("Nothing was verified, since every plan failed.")
+        if self.novelties:
+            found.append(
+                "This table lies outside what the knowledge base has seen: "
+                f"{'; '.join(self.novelties)}. Take the estimates as guesses"
+                + ("." if self.verification else ", and use --verify.")
+            )
+        return found
 
-def _row(number: int, advice: Advice, entry: Entry, metric: str) -> dict[str, object]:
-    seconds = entry["expected_seconds"]
-    row = {
-        "": number,
-        "selector": advice.plan.method,
-        "learner": advice.plan.model,
-        "gain": f"{100 * advice.gain:+.1f}" if isfinite(advice.gain) else "?",
-        "behind": f"{100 * advice.behind:.1f}",
-        "kept": advice.n_kept,
-        "time": "?" if seconds is None else "<1 s" if seconds < 1 else f"~{seconds:,.0f} s",
-        "its place on similar tables": ", ".join("{} {}/{}".format(*e) for e in advice.similar),
-    }
-    if trial := entry.get("trial"):
-        row[f"trial {metric}"] = format(trial[metric], ".3f" if metric == "cost" else ".1%")
-    return row
+    def _entries(self) -> list[tuple[Advice, Entry]]:
+        """Best first. The plans that were tried come first, in the order that was found."""
+        trials = self.verification.trials if self.verification else {}
+        places = {plan: place for place, plan in enumerate(trials)}
+        advice = sorted(self.advice, key=lambda each: places.get(each.plan, len(places)))
+        entries = [self._entry(each) for each in advice]
+        for entry, trial in zip(entries, trials.values(), strict=False):
+            entry["trial"] = {"run_id": trial.run_id, **trial.metrics}
+        if self.verification and (winner := self.verification.winner):
+            own = {"run_id": winner.run_id, "rows": self.n_held_out}
+            entries[0]["held_out"] = own | winner.metrics
+        return list(zip(advice, entries, strict=True))
+
+    def _entry(self, advice: Advice) -> Entry:
+        plan, own, cv = advice.plan, self.job.overrides, self.job.settings["cv"]
+        words = last_of_each([*own, *plan.overrides, *own])
+        expected = {
+            "expected_gain": advice.gain,
+            "expected_gain_low": advice.low,
+            "expected_gain_high": advice.high,
+            "expected_behind": advice.behind,
+            "expected_seconds": advice.seconds * cv["folds"] * cv["repeats"],
+        }
+        return {
+            **plan._asdict(),
+            **{name: round(each, 4) if isfinite(each) else None for name, each in expected.items()},
+            "expected_features": advice.n_kept,
+            "expected_metric": self.aim.metric,
+            "reason": advice.reason,
+            "similar": [
+                dict(zip(("table", "place", "of"), each, strict=True)) for each in advice.similar
+            ],
+            "command": shlex.join(["fslab", "run", *map(redact, words)]),
+            "outside_knowledge": self.novelties,
+        }
+
+    def _row(self, number: int, advice: Advice, entry: Entry) -> dict[str, object]:
+        gain, low, high = (
+            f"{100 * each:+z.1f}" if isfinite(each) else "?"
+            for each in (advice.gain, advice.low, advice.high)
+        )
+        seconds = entry["expected_seconds"]
+        row = {
+            "": number,
+            "selector": advice.plan.method,
+            "learner": advice.plan.model,
+            "gain": gain * advice.plan.selects,
+            f"{COVERAGE:.0%} interval": f"{low} to {high}" * advice.plan.selects,
+            "behind": f"{100 * advice.behind:.1f}",
+            "kept": advice.n_kept,
+            "time": "?" if seconds is None else "<1 s" if seconds < 1 else f"~{seconds:,.0f} s",
+        }
+        if trial := entry.get("trial"):
+            row[f"trial {self.metric.title}"] = self.metric.text(trial[self.metric.name])
+        return row

@@ -2,12 +2,15 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import reduce
+from math import inf
+from operator import or_
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fslab.cli import parser_for
 from fslab.cli.console import print_table
-from fslab.errors import InputError, require, unknown
+from fslab.errors import require, unknown
 
 if TYPE_CHECKING:
     from fslab.meta.knowledge_base import KnowledgeBase
@@ -16,52 +19,54 @@ if TYPE_CHECKING:
 def main(argv: Sequence[str]) -> None:
     parser = parser_for("knowledge")
     actions = parser.add_subparsers(required=True)
-    build = actions.add_parser("build", help="from the runs of `fslab study knowledge`")
-    build.add_argument("--output", type=Path, default=Path("reports/knowledge"), metavar="DIR")
-    build.add_argument("--reports", type=Path, default=Path("reports"), metavar="DIR")
-    build.add_argument("--ship", action="store_true", help="also replace the package's own")
-    build.set_defaults(action=_build)
+    grow = actions.add_parser("grow", help="run what teaches most, and add it to ./knowledge")
+    grow.add_argument("tables", nargs="*", metavar="FILE | KEY=VALUE", help="default: built-in")
+    grow.add_argument("--target", metavar="COLUMN", help="default: the last")
+    grow.add_argument("--budget", type=float, default=120, metavar="SECONDS", help="default: 120")
+    grow.set_defaults(action=_grow)
     add = actions.add_parser("add", help="add your runs to your copy, ./knowledge")
     add.add_argument("experiments", nargs="*", metavar="EXPERIMENT", help="default: all")
     add.set_defaults(action=_add)
+    assess = actions.add_parser("assess", help="how good the advice is on tables left out")
+    assess.set_defaults(action=_assess)
+    build = actions.add_parser("build", help="from the runs of `fslab study knowledge`")
+    build.add_argument("--output", type=Path, default=Path("reports/knowledge"), metavar="DIR")
+    build.set_defaults(action=_build)
+    for each in (build, assess):
+        each.add_argument("--reports", type=Path, default=Path("reports"), metavar="DIR")
     for each in (build, add):
         each.add_argument("--data", type=Path, help="read the built-in tables from this folder")
+    for each in (grow, add, assess, build):
         each.add_argument("--force", action="store_true", help="replace files that are in the way")
-    args = parser.parse_args(argv)
+    # Subcommands cannot take words on both sides of an option, so the later ones come apart.
+    args, later = parser.parse_known_args(argv)
+    if later and (args.action is not _grow or any(each.startswith("-") for each in later)):
+        parser.error(f"unrecognized arguments: {' '.join(later)}")
+    if later:
+        args.tables += later
     args.action(args)
 
 
-def _build(args: argparse.Namespace) -> None:
-    from fslab.experiment.store.recovery import open_store
-    from fslab.experiment.store.runs import finished_runs
-    from fslab.meta.assessment import MARKS, Assessment
-    from fslab.meta.harvest import STUDY, harvest, missing_cells
-    from fslab.meta.knowledge_base import SHIPPED
+def _grow(args: argparse.Namespace) -> None:
+    require(0 < args.budget < inf, "--budget must be a positive number of seconds.")
+    from fslab.meta.grow import grow, read_subjects
+    from fslab.meta.knowledge_base import MARKS, OWN, KnowledgeBase
     from fslab.pages.folder import Folder
 
-    require(args.output.resolve() != SHIPPED.resolve(), "Only --ship writes into the package.")
-    reports = Folder(args.reports, MARKS, force=args.force)
-    reports.check()
-    runs = finished_runs(open_store(), STUDY)
-    require(len(runs), f"There are no runs to build from: run `fslab study {STUDY}` first.")
-    if args.ship and (n_missing := missing_cells(runs)):
-        hint = f"Run `fslab study {STUDY} --profile full`, with no overrides."
-        raise InputError(
-            f"Only the full profile ships, and {n_missing:,} cells have no run. {hint}"
-        )
-    base = harvest(runs, args.data, strict=args.ship)
-    for folder in [args.output, SHIPPED] if args.ship else [args.output]:
-        _write(base, folder, args.force)
-    assessment = Assessment.of(base)
-    for path in reports.write(assessment.files()):
-        print(f"Wrote {path}")
-    if not assessment.overall.empty:
-        rows = [
-            [name, f"{row['regret']:.2f}", f"{row['regret_low']:.2f} to {row['regret_high']:.2f}"]
-            for name, row in assessment.overall.iterrows()
-        ]
-        print()
-        print_table(rows, ["on tables left out", "regret in points", "95% interval"])
+    overrides = [each for each in args.tables if "=" in each and not Path(each).exists()]
+    tables = [each for each in args.tables if each not in overrides]
+    Folder(OWN, MARKS, force=args.force).check()
+    known, added = KnowledgeBase.read(), []
+    subjects = read_subjects(tables, args.target, overrides, known)
+    try:
+        for each in grow(known, subjects, [e for e in known.plans if e.runnable], args.budget):
+            added.append(each)  # so that an interruption loses nothing
+    finally:
+        if added:
+            _write(known | (new := reduce(or_, added)), OWN, args.force)
+            print(f"Added {len(added):,} run(s) on {len(new.tables)} table(s).")
+    if not added:
+        print("Added nothing: every plan has run, or needs a larger --budget.")
 
 
 def _add(args: argparse.Namespace) -> None:
@@ -78,6 +83,38 @@ def _add(args: argparse.Namespace) -> None:
     added = harvest(runs, args.data)
     _write(known | added, OWN, args.force)
     print(f"Added {len(added.results):,} result(s) on {len(added.tables)} table(s).")
+
+
+def _assess(args: argparse.Namespace) -> None:
+    from fslab.meta import regret
+    from fslab.meta.knowledge_base import KnowledgeBase
+    from fslab.pages.folder import Folder
+
+    reports = Folder(args.reports, regret.MARKS, force=args.force)
+    reports.check()
+    found = regret.outcomes(KnowledgeBase.read())
+    files = {"regret.csv": regret.leads(found), "promises.csv": regret.promises(found)}
+    for path, frame in zip(reports.write(files), files.values(), strict=True):
+        print(f"\n{path}")
+        print_table(frame.itertuples(index=False), list(frame.columns))
+
+
+def _build(args: argparse.Namespace) -> None:
+    from fslab.experiment.store.recovery import open_store
+    from fslab.experiment.store.runs import finished_runs
+    from fslab.meta import paper
+    from fslab.meta.harvest import STUDY, harvest
+    from fslab.meta.knowledge_base import SHIPPED
+    from fslab.pages.folder import Folder
+
+    require(args.output.resolve() != SHIPPED.resolve(), "--output is the package's own base.")
+    reports = Folder(args.reports, paper.MARKS, force=args.force)
+    reports.check()
+    runs = finished_runs(open_store(), STUDY)
+    require(len(runs), f"There are no runs to build from: run `fslab study {STUDY}` first.")
+    _write(base := harvest(runs, args.data), args.output, args.force)
+    for path in reports.write(paper.files(base)):
+        print(f"Wrote {path}")
 
 
 def _write(base: KnowledgeBase, folder: Path, force: bool) -> None:

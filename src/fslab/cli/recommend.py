@@ -19,25 +19,26 @@ from fslab.experiment.config.overrides import (
 log = logging.getLogger("fslab")
 
 #: What a plan or an option decides, and an override therefore may not.
-_NOT_THE_USERS = ("selector", "search", "learner", "tuning", "protocol", "metric", "least_cost")
+_NOT_THE_USERS = ("selector", "search", "learner", "tuning", "protocol", "least_cost")
 
 
 def main(argv: Sequence[str]) -> None:
     args = _parse(argv)
     common = _overrides(args)
 
-    from fslab.cli.advice import print_advice
+    from fslab.cli.advice import Findings
     from fslab.data.target import CLASSIFICATION
     from fslab.experiment.config.build import build_dataset
-    from fslab.meta.advice import Adviser
-    from fslab.meta.aims import candidates
+    from fslab.meta.advice import advise
+    from fslab.meta.aims import BALANCED, Aim, recorded_metric
     from fslab.meta.features import meta_features
     from fslab.meta.holdout import hold_out
     from fslab.meta.knowledge_base import KnowledgeBase
+    from fslab.meta.similarity import novelties
     from fslab.metrics import Scorer
 
     base, compose = KnowledgeBase.read(), Composer()
-    candidates(base, args.aim, args.learner)  # a wrong name shows before the table is read
+    Aim(BALANCED, learner=args.learner).candidates(base)  # a wrong name shows at once
     job = compose(common)
     require_count("cv.folds", job.settings["cv"]["folds"], 2)
     require_count("cv.repeats", job.settings["cv"]["repeats"])
@@ -48,12 +49,15 @@ def main(argv: Sequence[str]) -> None:
         "Compare methods with a sweep, such as `fslab run -m selector=anova,cfs,lasso`; or if its "
         "values are classes, add task=classification.",
     )
-    Scorer.of(job.settings["metric"], dataset.table, cost=job.settings["cost"])  # checks the cost
     log.info(f"{job.table}: {dataset.summary()}")
     if args.verify:
         dataset = hold_out(dataset, job.settings["seed"])
-    adviser = Adviser(base, meta_features(dataset), args.aim, args.learner)
-    advice, novelties, verification = adviser.advise(args.top), adviser.novelties(), None
+    rows, settings = dataset.table.rows[: len(dataset.y) - dataset.n_test], job.settings
+    scoring = {key: settings[key] for key in ("positive", "cost")}
+    metric = Scorer.of(settings["metric"], dataset.table, rows, **scoring).metric
+    aim = Aim(recorded_metric(metric, base), args.aim == "few", args.learner)
+    features, verification = meta_features(dataset), None
+    advice = advise(base, features, aim, args.top)
 
     if args.verify:
         from fslab.experiment.running.runner import Runner
@@ -64,15 +68,23 @@ def main(argv: Sequence[str]) -> None:
             each.plan: compose(last_of_each([*own, *each.plan.overrides, *common]))
             for each in sorted(advice, key=lambda each: each.seconds)
         }
-        verification = verify(Runner(), dataset, jobs, args.aim, args.budget)
-    print_advice(job, args.aim, advice, novelties, verification, dataset.n_test, as_json=args.json)
+        verification = verify(Runner(), dataset, jobs, metric, aim, args.budget)
+    outside = novelties(base.tables, features)
+    found = Findings(job, metric, aim, advice, outside, verification, dataset.n_test)
+    table = [args.file, *["--target", args.target] * (args.target is not None)]
+    if args.json:
+        found.print_json()
+    else:
+        found.print_text(table)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = parser_for("recommend")
     option = parser.add_argument
     option("file", help="a table's path, or a built-in name")
-    option("overrides", nargs="*", metavar="KEY=VALUE", help="such as dataset.group=id, cost=...")
+    option(
+        "overrides", nargs="*", metavar="KEY=VALUE", help="such as metric=roc_auc, dataset.group=id"
+    )
     option("--target", metavar="COLUMN", help="default: the last")
     option("--learner", metavar="NAME", help="only plans with this learner")
     option("--aim", choices=("accuracy", "cost", "few"), default="accuracy")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fslab.cli import parser_for
-from fslab.errors import printable, require, require_count
+from fslab.errors import printable, redact, require, require_count
 from fslab.experiment.config.compose import compose
 from fslab.experiment.config.overrides import (
     as_value,
@@ -58,6 +58,11 @@ def main(argv: Sequence[str]) -> int:
     folder.write({path.name: page.encode()})
     if not args.json:
         lines = [f"Page: {path}", *["Next"] * bool(commands), *(f"  {e}" for e in commands)]
+        if record.tags["task"] == "classification":
+            table = [args.file, *["--target", args.target] * (args.target is not None)]
+            lines.append(
+                f"To study other methods: {shlex.join(['fslab', 'recommend', *map(redact, table)])}"
+            )
         print(printable("\n".join(lines)))
     return int(state != "finished")
 

@@ -1,38 +1,42 @@
-"""What a user may aim at, as one number that is higher for a better plan."""
+"""What a user may aim at: the metric that ranks plans, and whether columns are scarce."""
 
-from typing import Any
-
-import numpy as np
-import pandas as pd
+from typing import Any, NamedTuple
 
 from fslab.errors import unknown
 from fslab.meta.knowledge_base import KnowledgeBase
+from fslab.meta.plan import Plan
+from fslab.metrics import Metric
 
-#: Under the aim "few", halving the number of features is worth this much accuracy.
-HALVING = 0.02
-
-
-def size_penalised_accuracy(accuracy: Any, n_kept: Any) -> Any:
-    return accuracy - HALVING * np.log2(1 + n_kept)
-
-
-def utility(base: KnowledgeBase, aim: str, seed: int | None = None) -> pd.DataFrame:
-    """Like `KnowledgeBase.matrix`. Cost is divided by its worst, so that tables compare."""
-    if aim == "cost":
-        return -base.matrix("cost", seed).div(base.tables["classes"], axis=0)
-    accuracy = base.matrix("accuracy", seed)
-    if aim == "few":
-        return size_penalised_accuracy(
-            accuracy, base.matrix("kept", seed).mul(base.tables["attributes"], axis=0)
-        )
-    return accuracy
+#: What the cost by inverse frequency measures.
+BALANCED = "balanced_accuracy"
+#: Under the aim "few", all columns are worth this much of the score: a point for each tenth.
+_PRICE = 0.1
 
 
-def candidates(base: KnowledgeBase, aim: str, learner: str | None = None) -> list[int]:
-    """The numbers of the plans that suit an aim, and have a learner if one is named."""
-    suited = {
-        at: plan for at, plan in enumerate(base.plans) if aim == "cost" or not plan.needs_cost
-    }
-    if learner is not None and learner not in (known := {each.learner for each in suited.values()}):
-        raise unknown("plan in the knowledge base for the learner", learner, sorted(known))
-    return [at for at, plan in suited.items() if learner in (None, plan.learner)]
+class Aim(NamedTuple):
+    """Ranks by one of the metrics that a knowledge base records."""
+
+    metric: str = "accuracy"
+    few: bool = False
+    learner: str | None = None
+
+    def utility(self, score: Any, share_kept: Any) -> Any:
+        return score - _PRICE * share_kept if self.few else score
+
+    def candidates(self, base: KnowledgeBase) -> list[Plan]:
+        """The plans that suit the aim, and have results by its metric."""
+        measured = base.scores(self.metric).notna().any()
+        suited = [
+            plan
+            for plan, known in zip(base.plans, measured, strict=True)
+            if known and plan.runnable and (self.metric == BALANCED or not plan.needs_cost)
+        ]
+        if self.learner not in (None, *(learners := sorted({each.learner for each in suited}))):
+            raise unknown("plan in the knowledge base for the learner", self.learner, learners)
+        return [plan for plan in suited if self.learner in (None, plan.learner)]
+
+
+def recorded_metric(metric: Metric, base: KnowledgeBase) -> str:
+    """The recorded metric that stands in for a run's. A base of format 1 has no AUC."""
+    other = "roc_auc" if base.results["roc_auc"].notna().mean() > 0.5 else "accuracy"
+    return {"accuracy": "accuracy", BALANCED: BALANCED, "cost": BALANCED}.get(metric.name, other)

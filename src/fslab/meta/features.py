@@ -1,13 +1,9 @@
 """Meta-features: numbers that describe a table. They come from a sample of bounded size."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 from scipy.stats import entropy
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from fslab.data.dataset import Dataset
@@ -15,9 +11,7 @@ from fslab.data.dense import MAX_INDICATORS
 from fslab.data.discretize import discretize
 from fslab.data.sampling import stratified_rows
 from fslab.data.table import Table
-from fslab.evaluation import protocol
-from fslab.learners import C45, KNN, Encoded, NaiveBayes, RandomForest
-from fslab.selection import CFS, Forward, SubsetSelector
+from fslab.meta import landmarks
 from fslab.selection.statistics.association import associate
 
 #: Shilbayeh and Vadera's six.
@@ -26,26 +20,20 @@ STATISTICS = (
     *("nominal", "missing", "asymmetry"),
     *("best_gain", "irrelevance", "redundancy", "interaction"),
 )
-_LEARNERS = {
-    "nb": NaiveBayes(),
-    "knn": KNN(),
-    "c45": C45(),
-    "logistic": Encoded(LogisticRegression(max_iter=50)),
-    "rf": RandomForest(n_estimators=20),
-}
-#: Accuracies on the sample: of its commonest class, and of learners on all of its columns and
-#: on those that CFS keeps.
-LANDMARKS = ("majority", *_LEARNERS, *(f"cfs_{name}" for name in _LEARNERS))
-NAMES = (*PAPER, *STATISTICS, *LANDMARKS)
+#: The counts among them.
+SIZES = PAPER[:3]
+#: ``majority`` is the share of the commonest class.
+NAMES = (*PAPER, *STATISTICS, "majority", *landmarks.NAMES)
 
-#: The sample's rows, as many as the largest table of the shipped knowledge base has.
+#: The sample's rows.
 MAX_ROWS = 1000
 #: The sample's columns, where a nominal one counts once for each value.
 MAX_WIDTH = 2000
 #: Pairs are measured among this many of the most informative columns, each cut into a few bins.
 _PAIRED, _BINS = 100, 3
-#: The landmarks' folds. No run of the knowledge study has this seed.
-_FOLDS, _SEED = 5, 0
+#: The squares of larger numbers would overflow.
+_LARGEST = 1e100
+_SEED = 0
 
 
 def meta_features(dataset: Dataset) -> pd.Series:
@@ -66,7 +54,7 @@ def meta_features(dataset: Dataset) -> pd.Series:
         "asymmetry": _asymmetry(sample),
     }
     with threadpool_limits(1):  # on matrices this small, BLAS threads only wait for each other
-        values = pd.Series(found | _information(sample) | _landmarks(sample), dtype=float)
+        values = pd.Series(found | _information(sample) | landmarks.landmarks(sample), dtype=float)
     return values[list(NAMES)].round(4) + 0.0  # no negative zero
 
 
@@ -81,6 +69,8 @@ def _sample(dataset: Dataset, rows: np.ndarray) -> Table:
     X = dataset.X.iloc[rows, columns]
     for name in X.select_dtypes("category"):
         X[name] = X[name].cat.remove_unused_categories() if X[name].notna().any() else np.nan
+    numeric = X.select_dtypes("number").columns
+    X[numeric] = X[numeric].clip(-_LARGEST, _LARGEST)
     groups, times = (
         None if each is None or each.iloc[rows].nunique() < 2 else each.iloc[rows]
         for each in (dataset.groups, dataset.times)
@@ -92,7 +82,6 @@ def _sample(dataset: Dataset, rows: np.ndarray) -> Table:
 def _asymmetry(table: Table) -> float:
     """How far the numeric columns' means lie from their medians, in deviations."""
     numbers = pd.DataFrame(table.values[table.n_levels == 0].T)
-    numbers /= numbers.abs().max()  # squares of large values would overflow
     gaps = ((numbers.mean() - numbers.median()).abs() / numbers.std()).where(numbers.nunique() > 1)
     return float(gaps.mean()) if gaps.notna().any() else 0.0
 
@@ -141,19 +130,3 @@ def _pair_entropies(indicators: np.ndarray, y: np.ndarray) -> np.ndarray:
         shares = (own.T @ own / len(y)).reshape(n_columns, _BINS, n_columns, _BINS)
         terms -= xlogy(shares, shares).sum(axis=(1, 3))
     return terms / np.log(2)
-
-
-def _landmarks(table: Table) -> dict[str, float]:
-    splits = protocol.Splits.cross_validation(table, _FOLDS, 1, _SEED)
-    selector = SubsetSelector(CFS(), Forward(), max_features=50)
-    selections = protocol.select(table, selector, splits, "nested")
-    found = {}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # a rough fit will do
-        warnings.simplefilter("ignore", UserWarning)  # a sample may have few rows a class
-        for name, learner in _LEARNERS.items():
-            whole = protocol.predict(table, learner, splits)
-            reduced = protocol.predict(table, learner, splits, selections, whole)
-            for key, predictions in ((name, whole), (f"cfs_{name}", reduced)):
-                found[key] = np.mean(predictions.pooled().values == table.y[splits.tested])
-    return found

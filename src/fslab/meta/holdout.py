@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fslab.data.dataset import Dataset
-from fslab.data.folds import partitions
+from fslab.data.folds import Fold, partitions
 
 #: The tag of the runs that `fslab recommend --verify` logs, and its two values.
 TAG, TRIAL, WINNER = "fslab.verify", "trial", "winner"
@@ -20,8 +20,13 @@ def hold_out(dataset: Dataset, seed: int) -> Dataset:
         return dataset
     table = dataset.table
     n_folds = _FOLDS if table.times is None else _FOLDS - 1  # the first window is never tested
-    train, test = next(partitions(table, table.rows, n_folds, seed))[-1]
-    return _take(dataset, np.concatenate([np.sort(train), np.sort(test)]), len(test))
+    return with_test_rows(dataset, next(partitions(table, table.rows, n_folds, seed))[-1])
+
+
+def with_test_rows(dataset: Dataset, fold: Fold) -> Dataset:
+    """The fold's training rows, and then its test rows."""
+    rows = np.concatenate([np.sort(fold.train), np.sort(fold.test)])
+    return _take(dataset, rows, len(fold.test))
 
 
 def without_test(dataset: Dataset) -> Dataset:

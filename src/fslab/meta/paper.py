@@ -1,5 +1,6 @@
 """Shilbayeh and Vadera's meta-learner: C4.5 predicts a plan's band of accuracy or of cost."""
 
+import json
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ APPROACHES = {
 }
 #: The widths of the bands in its Table VI, on a scale of 100.
 BANDS = {"accuracy": 5, "cost": 10}
+#: How the file of `files` begins.
+MARKS = {"meta.json": r'\A\{\s*("regret"|"accuracy_bands"|\})'}
 _FOLDS, _SEED = 10, 1
 
 
@@ -63,6 +66,21 @@ def meta_learner(base: KnowledgeBase, measure: str) -> MetaLearner | None:
         _accuracy(C45(), grouped, len(names)),
         _accuracy(ZeroR(), grouped, len(names)),
     )
+
+
+def meta_learners(base: KnowledgeBase) -> dict[str, MetaLearner]:
+    """One for each measure that has enough examples."""
+    return {measure: found for measure in BANDS if (found := meta_learner(base, measure))}
+
+
+def files(base: KnowledgeBase) -> dict[str, bytes]:
+    """The meta-learners' accuracies, as DVC's metrics. The same results give the same bytes."""
+    names = "row_wise", "held_out", "majority"
+    metrics = {
+        f"{measure}_bands": {name: round(getattr(learner, name), 4) for name in names}
+        for measure, learner in meta_learners(base).items()
+    }
+    return {"meta.json": (json.dumps(metrics, indent=1) + "\n").encode()}
 
 
 def _is_papers(plan: Plan) -> bool:

@@ -1,158 +1,134 @@
-"""How much a recommendation loses against the best plan, on tables that it has not seen."""
+"""How good the advice is on tables that the recommender has not seen."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from fslab.meta.aims import candidates, utility
-from fslab.meta.features import NAMES
+from fslab.errors import require
+from fslab.kernels.threads import serial_blas
+from fslab.meta.aims import Aim
+from fslab.meta.forecast import Forecast
 from fslab.meta.knowledge_base import KnowledgeBase
-from fslab.meta.recommender import Recommender, completed
+from fslab.meta.landmarks import METRICS
+from fslab.meta.plan import HABITS
+from fslab.progress import tracked_map
 
-#: On smaller tables the best plan is mostly luck.
-MIN_ROWS = 100
 SHORTLIST = 5
-SINGLE_BEST, FIRST, BEST_OF_FIVE = "single best plan", "recommender", "recommender, best of five"
-#: The shares of the single best plan's regret that the recommender is meant to save.
-TARGETS = {FIRST: 0.25, BEST_OF_FIVE: 0.60}
+FIRST, FEW = "first plan", "first plan, aim few"
+#: How the files of `leads` and `promises` begin. The former had other columns in 0.1.0.
+MARKS = {"regret.csv": r"\A\W*(metric,choice|aim,learner),", "promises.csv": r"\A\W*metric,choice,"}
 
-_SHUFFLES, _RESAMPLES, _SEED = 5, 2000, 1
-
-
-class PlanRanking(Protocol):
-    def rank(self, features: pd.Series, count: int, among: np.ndarray) -> list[int]: ...
+_HABITS = dict(zip(("forest", "boosting"), HABITS, strict=True))
+_RESAMPLES, _SEED = 2000, 1
 
 
-#: Learns from the known tables' rows of `KnowledgeBase.tables`, and their scores of each plan.
-Design = Callable[[pd.DataFrame, np.ndarray], PlanRanking]
+def outcomes(base: KnowledgeBase) -> pd.DataFrame:
+    """A row for each table, metric and choice: what was promised, and what came of it.
+
+    Each table that has tried both habits is advised by what is known outside its family. A choice
+    is made among the plans that the table has tried. ``place`` is a plan's rank in the advice, and
+    ``tried`` says whether the first of all plans was among them.
+    """
+    families, kept = base.tables["family"], base.matrix("kept")
+    scores = {metric: base.scores(metric) for metric in METRICS}
+    habits = [base.number(each) for each in HABITS if each in base.plans]
+    require(
+        len(habits) == len(HABITS) and families.nunique() > 1,
+        "An assessment needs two families of tables, with rf and gbm on all features.",
+    )
+
+    def advised(table: str) -> list[dict[str, object]]:
+        known, rows = base.on(families.index[families != families[table]]), []
+        numbers = [base.number(each) for each in known.plans]
+        for metric in METRICS:
+            if scores[metric].loc[table, habits].notna().all():
+                forecast = Forecast(known, base.tables.loc[table], metric)
+                own = scores[metric].loc[table, numbers].to_numpy()
+                about = {"table": table, "family": families[table], "metric": metric}
+                rows += [
+                    about | choice | {"kept": kept.at[table, numbers[at]]}
+                    for at, choice in _choices(known, forecast, metric, own)
+                ]
+        return rows
+
+    with serial_blas():
+        found = tracked_map("Leaving out", advised, list(families.index), "tables")
+    return pd.DataFrame([row for rows in found for row in rows])
 
 
-class Contest(NamedTuple):
-    """The plans to choose from, and their scores, of shape (two seeds, tables, plans)."""
-
-    tables: pd.DataFrame
-    scores: np.ndarray
-    selects: np.ndarray  #: whether each plan selects features
-
-    @classmethod
-    def of(cls, base: KnowledgeBase, aim: str, learner: str | None = None) -> Contest:
-        """A plan takes part on a table if it has results under both of the commonest seeds."""
-        plans = candidates(base, aim, learner)
-        seeds = base.results["seed"].value_counts(sort=False).nlargest(2).index
-        scores = np.full((2, len(base.tables), len(plans)), np.nan)
-        for at, seed in enumerate(seeds):
-            scores[at] = utility(base, aim, seed)[plans]
-        scores[:, np.isnan(scores).any(axis=0)] = np.nan
-        known = ~np.isnan(scores[0]).all(axis=1)
-        selects = np.array([each.selector != "none" for each in base.plans])[plans]
-        return cls(base.tables[known], scores[:, known], selects)
-
-    def regret(self, table: int, shortlist: np.ndarray | list[int]) -> float:
-        """Both the best of all and the best of the list are picked on one seed and scored on
-        the other, each way round. Tied plans share the pick."""
-
-        def picked(scores: np.ndarray) -> float:
-            best = scores == np.nanmax(scores, axis=1, keepdims=True)
-            return np.mean(scores[::-1].mean(axis=1, where=best))
-
-        own = self.scores[:, table]
-        return 100 * (picked(own) - picked(own[:, shortlist]))
-
-    def rounds(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each family, which tables are known, and the numbers of those to test."""
-        families, large = self.tables["family"].to_numpy(), self._large
-        for family in np.unique(families[large]):
-            if (known := families != family).any():
-                yield known, np.flatnonzero(~known & large)
-
-    def regrets_of(self, design: Design, rng: np.random.Generator | None = None) -> pd.DataFrame:
-        """For each tested table, the regrets of a design's first plan and of its first five.
-
-        With ``rng``, the meta-features are first shuffled among the tables.
-        """
-        tables, found = self.tables.copy(), {}
-        if rng:
-            tables[list(NAMES)] = rng.permutation(tables[list(NAMES)].to_numpy())
-        for known, tested in self.rounds():
-            ranker = design(tables[known], self.scores[:, known].mean(axis=0))
-            for at in tested:
-                plans = ranker.rank(tables.iloc[at], SHORTLIST, self._plans_on(at))
-                found[at] = self.regret(at, plans[:1]), self.regret(at, plans)
-        return pd.DataFrame.from_dict(found, orient="index", columns=[FIRST, BEST_OF_FIVE])
-
-    def regrets_of_baselines(self) -> pd.DataFrame:
-        """The same for ways to choose that look at no meta-feature.
-
-        Where plans are close on average, leaving a family out tips the single best plan against
-        that family. So the plan that is best with hindsight, on the tested tables, is given too.
-        """
-        found = {}
-        hindsight = completed(self.scores[:, self._large].mean(axis=0)).mean(axis=0).round(9)
-        for known, tested in self.rounds():
-            average = completed(self.scores[:, known].mean(axis=0)).mean(axis=0)
-            for at in tested:
-                plans = self._plans_on(at)
-                plans = plans[np.argsort(-average[plans].round(9), kind="stable")]
-                plain = plans[~self.selects[plans]][:1]
-                wisest = plans[hindsight[plans].argmax()]
-                found[at] = {
-                    "no selection": self.regret(at, plain) if len(plain) else np.nan,
-                    "random plan": np.mean([self.regret(at, [each]) for each in plans]),
-                    SINGLE_BEST: self.regret(at, plans[:1]),
-                    f"{SINGLE_BEST}, with hindsight": self.regret(at, [wisest]),
-                    "five best plans, best of five": self.regret(at, plans[:SHORTLIST]),
-                }
-        return pd.DataFrame.from_dict(found, orient="index")
-
-    def summary(self, regrets: pd.DataFrame) -> pd.DataFrame:
-        """Each column's mean, and what it saves on the single best plan. The 95% intervals
-        come from resampling whole families."""
-        by_family = regrets.groupby(self.tables["family"].to_numpy()[regrets.index])
-        sums, counts = by_family.sum().to_numpy(), by_family.count().to_numpy()
-        even = np.full(len(sums), 1 / len(sums))
-        draws = np.random.default_rng(_SEED).multinomial(len(sums), even, _RESAMPLES)
-        draws = np.vstack([np.ones(len(sums), int), draws])  # the first row is the original sample
-        columns = {"strategy": regrets.columns, "tables": counts.sum(axis=0)}
-        with np.errstate(invalid="ignore", divide="ignore"):
-            means = (draws @ sums) / (draws @ counts)
-            single = means[:, [regrets.columns.get_loc(SINGLE_BEST)]]
-            saved = 1 - means / np.where(single > 1e-9, single, np.nan)
-        for name, values in {"regret": means, "saved": saved}.items():
-            low, high = np.quantile(values[1:], [0.025, 0.975], axis=0)
-            columns |= {name: values[0], f"{name}_low": low, f"{name}_high": high}
-        return pd.DataFrame(columns)
-
-    @property
-    def _large(self) -> np.ndarray:
-        return self.tables["rows"].to_numpy() >= MIN_ROWS
-
-    def _plans_on(self, table: int) -> np.ndarray:
-        return np.flatnonzero(~np.isnan(self.scores[0, table]))
+def _choices(
+    known: KnowledgeBase, forecast: Forecast, metric: str, scores: np.ndarray
+) -> Iterator[tuple[int, dict[str, object]]]:
+    every = [known.number(each) for each in Aim(metric).candidates(known)]
+    if not (tried := [at for at in every if not np.isnan(scores[at])]):
+        return
+    picks = [(name, 1, known.number(plan)) for name, plan in _HABITS.items() if plan in known.plans]
+    wanted = {}
+    for name, aim in {FIRST: Aim(metric), FEW: Aim(metric, few=True)}.items():
+        picks += [(name, *each) for each in enumerate(forecast.rank(aim, tried, SHORTLIST), 1)]
+        wanted[name] = forecast.rank(aim, every, 1)[0]
+    for name, place, at in picks:
+        plan = known.plans[at]
+        baseline = scores[known.number(plan.baseline, plan)]
+        promise = dict(zip(("promised", "low", "high"), forecast.gains[:, at], strict=True))
+        yield (
+            at,
+            promise
+            | {
+                "choice": name,
+                "place": place,
+                "selects": plan.selects,
+                "tried": wanted.get(name, at) in tried,
+                "score": scores[at],
+                "baseline": baseline,
+                "regret": scores[tried].max() - scores[at],
+            },
+        )
 
 
-def regret_table(base: KnowledgeBase) -> pd.DataFrame:
-    """Regret in points, over all plans and for each learner. Empty if there is too little to
-    tell: it takes two seeds, and two families."""
-    learners = sorted({plan.learner for plan in base.plans if not plan.needs_cost})
-    scopes = [("accuracy", None), *(("accuracy", each) for each in learners), ("cost", None)]
-    parts = []
-    for aim, learner in scopes:
-        contest = Contest.of(base, aim, learner)
-        if not any(contest.rounds()):
-            continue
-        rng = np.random.default_rng(_SEED)
-        blind = [contest.regrets_of(Recommender, rng) for _ in range(_SHUFFLES)]
-        regrets = [
-            contest.regrets_of_baselines(),
-            (sum(blind[1:], blind[0]) / _SHUFFLES).add_prefix("shuffled "),
-            contest.regrets_of(Recommender),
-        ]
-        part = contest.summary(pd.concat(regrets, axis=1))
-        part.insert(0, "learner", learner or "any")
-        part.insert(0, "aim", aim)
-        parts.append(part)
-    if not parts:
-        return pd.DataFrame(columns=["aim", "learner", "strategy", "tables", "regret", "saved"])
-    return pd.concat(parts, ignore_index=True).round(3)
+def leads(found: pd.DataFrame) -> pd.DataFrame:
+    """For each metric and choice, the lead in points over the habit that is better on average.
+
+    The 95% intervals come from resampling whole families.
+    """
+    rows = []
+    for metric, own in found[found["place"] == 1].groupby("metric"):
+        scores = own.pivot(index=["family", "table"], columns="choice", values="score").dropna()
+        habit = scores[scores[scores.columns.intersection(_HABITS)].mean().idxmax()]
+        means = own.groupby("choice")[["regret", "kept", "tried"]].mean()
+        for choice in scores.columns.intersection([*_HABITS, FIRST, FEW]):
+            lead, low, high = 100 * mean_with_interval(scores[choice] - habit)
+            regret, kept, tried = means.loc[choice]
+            rows.append((metric, choice, len(scores), lead, low, high, 100 * regret, kept, tried))
+    names = ["metric", "choice", "tables", "lead", "low", "high", "regret", "kept", "tried"]
+    return pd.DataFrame(rows, columns=names).round(3)
+
+
+def promises(found: pd.DataFrame) -> pd.DataFrame:
+    """How far the promised gains of the first five plans miss, in points, and how often their
+    intervals hold.
+
+    Plans that select nothing are left out: they promise no gain, and so cannot miss.
+    """
+    advised = found[found["choice"].isin([FIRST, FEW]) & found["selects"]].dropna(subset="promised")
+    gain = advised["score"] - advised["baseline"]
+    slack = 1e-4  # results have four decimals
+    judged = advised.assign(
+        miss=100 * (gain - advised["promised"]).abs(),
+        miss_of_zero=100 * gain.abs(),
+        covered=gain.between(advised["low"] - slack, advised["high"] + slack),
+        beyond_room=advised["promised"] > 1 - advised["baseline"] + slack,
+    )
+    groups = judged.groupby(["metric", "choice"])
+    means = groups[["miss", "miss_of_zero", "covered", "beyond_room"]].mean()
+    return means.assign(promises=groups.size()).reset_index().round(3)
+
+
+def mean_with_interval(values: pd.Series) -> np.ndarray:
+    """The mean, and its 95% interval from resampling the index level ``family``."""
+    by_family = values.groupby("family")
+    sums, counts = by_family.sum().to_numpy(), by_family.count().to_numpy()
+    even = np.full(len(sums), 1 / len(sums))
+    draws = np.random.default_rng(_SEED).multinomial(len(sums), even, _RESAMPLES)
+    return np.append(values.mean(), np.quantile(draws @ sums / (draws @ counts), [0.025, 0.975]))

@@ -3,19 +3,18 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from time import monotonic
-
-from joblib.externals.loky import ProcessPoolExecutor
+from math import nan
 
 from fslab.data.dataset import Dataset
 from fslab.experiment.config.job import Job
-from fslab.experiment.running.processes import end_with, identity
 from fslab.experiment.running.record import Failure, Record
 from fslab.experiment.running.runner import Runner
 from fslab.experiment.running.worker import Assignment, Attempt, attempt
-from fslab.meta.aims import size_penalised_accuracy
+from fslab.meta.aims import Aim
+from fslab.meta.deadline import TimedWorker
 from fslab.meta.holdout import TAG, TRIAL, WINNER, without_test
 from fslab.meta.plan import Plan
+from fslab.metrics import Metric
 
 log = logging.getLogger("fslab")
 
@@ -37,12 +36,17 @@ class Verification:
 
 
 def verify(
-    runner: Runner, dataset: Dataset, jobs: Mapping[Plan, Job], aim: str, budget: float
+    runner: Runner,
+    dataset: Dataset,
+    jobs: Mapping[Plan, Job],
+    metric: Metric,
+    aim: Aim,
+    budget: float,
 ) -> Verification:
     """Cross-validate the jobs in turn without the dataset's test rows, for ``budget`` seconds.
 
     Each job also predicts the test rows at once, so that the budget covers that too. Only the
-    winner's predictions are ever looked at.
+    winner's predictions are ever looked at. The budget stops nothing until one job has finished.
     """
     choosing = without_test(dataset)
     work = {
@@ -62,7 +66,7 @@ def verify(
             trials[plan], tests[plan] = _log(runner, work[plan][0], trial), test
     if not trials:
         return Verification({}, None)
-    order = sorted(trials, key=lambda plan: -_merit(trials[plan].metrics, aim))
+    order = sorted(trials, key=lambda plan: -_merit(trials[plan].metrics, metric, aim))
     winner = _log(runner, work[order[0]][1], tests[order[0]])
     return Verification({plan: trials[plan] for plan in order}, winner)
 
@@ -70,23 +74,17 @@ def verify(
 def _within(
     budget: float, work: Mapping[Plan, list[Assignment]]
 ) -> Iterator[tuple[Plan, list[Attempt]]]:
-    """The attempts that end in time. A process does the work, as a kernel cannot be stopped."""
-    deadline = monotonic() + budget
-    executor = ProcessPoolExecutor(1, initializer=end_with, initargs=(identity(),))
-
-    def compute(assignment: Assignment) -> Attempt:
-        """Assignments share nothing: they have one file, but not the same rows of it."""
-        return executor.submit(attempt, assignment, {}).result(max(deadline - monotonic(), 0))
-
-    try:
+    """The attempts that end in time. They share nothing, as their rows differ."""
+    patient = True
+    with TimedWorker(budget) as worker:
         for number, (plan, assignments) in enumerate(work.items()):
             try:
-                yield plan, [compute(each) for each in assignments]
+                done = [worker.call(attempt, each, {}, patient=patient) for each in assignments]
             except TimeoutError:
                 log.warning(f"The budget ended after {number} of {len(work)} plans.")
                 return
-    finally:
-        executor.shutdown(kill_workers=True)
+            patient &= any(isinstance(each.result, Failure) for each in done)
+            yield plan, done
 
 
 def _log(runner: Runner, assignment: Assignment, done: Attempt) -> Checked:
@@ -94,7 +92,6 @@ def _log(runner: Runner, assignment: Assignment, done: Attempt) -> Checked:
     return Checked(runner.finish(assignment, done).run_id, done.result.metrics)
 
 
-def _merit(metrics: Mapping[str, float], aim: str) -> float:
-    if aim == "few":
-        return size_penalised_accuracy(metrics["accuracy"], metrics["n_selected_mean"])
-    return -metrics["cost"] if aim == "cost" else metrics["accuracy"]
+def _merit(metrics: Mapping[str, float], metric: Metric, aim: Aim) -> float:
+    share = metrics["n_selected_mean"] / metrics["n_features"]
+    return aim.utility(metric.value(metrics.get(metric.name, nan)), share)

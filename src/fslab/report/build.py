@@ -26,7 +26,7 @@ _FOOTER = "Distinguishable means p < 0.05 after Holm's correction."
 _PROFILES = {
     "default": (
         "This page comes from the default profile, which leaves out the slowest runs and most of "
-        "the recommender's tables. The manual's figures come from the full profile, and so differ "
+        "the meta-learner's tables. The manual's figures come from the full profile, and so differ "
         "somewhat. For those, set profile: full in params.yaml."
     ),
     "full": "This page comes from the full profile.",

@@ -32,7 +32,7 @@ from fslab.report.tuned import against_fixed, tuning_answer, tuning_blocks
 _DETAILED_SETTINGS = 3
 #: A longer list of datasets is folded away.
 _LISTED_DATASETS = 25
-#: The study whose runs make the recommender's knowledge base.
+#: The study whose runs teach Shilbayeh and Vadera's meta-learner.
 _KNOWLEDGE = "knowledge"
 
 
@@ -66,7 +66,7 @@ def chapter(
         if len(groups[0].contenders):  # the optimistic runs have been shown
             groups = [replace(each, rows=each.rows[~each.rows["optimistic"]]) for each in groups]
     if name == _KNOWLEDGE:
-        from fslab.report.meta import meta_section  # only this chapter needs the recommender
+        from fslab.report.meta import meta_section  # only this chapter needs meta-features
 
         evidence.append(meta_section(runs))
     groups = [with_optimism(each, store, _detailed(each, n_detailed)) for each in groups]

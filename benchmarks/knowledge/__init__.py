@@ -1,0 +1,1 @@
+"""Rebuilds the knowledge base that ships with fslab."""
