@@ -8,7 +8,7 @@ from sklearn.metrics import mutual_info_score
 
 from fslab.data import load
 from fslab.data.table import Table
-from fslab.selection.embedded import SVMRFE, ForestSelector, LassoSelector, TreeSelector
+from fslab.selection import SVMRFE, ForestSelector, LassoSelector, TreeSelector
 from fslab.selection.fcbf import FCBF
 from fslab.selection.markov_blanket import MarkovBlanket
 from fslab.selection.mutual_information import CMIM, JMI, MRMR

@@ -6,7 +6,7 @@ from fslab.selection.auto.selector import AutoSelector
 from fslab.selection.base import KeepAll
 from fslab.selection.boruta import Boruta
 from fslab.selection.elimination import RecursiveElimination
-from fslab.selection.embedded import SVMRFE, LassoSelector
+from fslab.selection.embedded import LassoSelector
 from fslab.selection.engine.history import History
 from fslab.selection.evaluators.cfs import CFS
 from fslab.selection.evaluators.consistency import Consistency
@@ -32,6 +32,7 @@ from fslab.selection.searches.random_search import RandomSearch
 from fslab.selection.searches.tabu import Tabu
 from fslab.selection.stability import StabilitySelector
 from fslab.selection.subset import SubsetSelector
+from fslab.selection.svm_rfe import SVMRFE
 from fslab.selection.tree_importance import ForestSelector, TreeSelector
 
 __all__ = [

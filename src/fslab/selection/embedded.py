@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 from sklearn.linear_model import Lasso
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC, LinearSVR
 
 from fslab.data.clusters import design_effects
 from fslab.data.dense import DenseEncoding
@@ -92,7 +91,7 @@ class EmbeddedSelector(ScoringSelector):
         return Scores.tested(own.values, p_values, among=own.above_chance)
 
 
-def _sample(table: Table, rows: np.ndarray, seed: int, *, sparse: bool) -> DesignMatrix:
+def design_matrix(table: Table, rows: np.ndarray, seed: int, *, sparse: bool) -> DesignMatrix:
     """The rows imputed, one-hot encoded and standardised."""
     y, weights = table.y[rows], table.weights[rows]
     if not table.n_classes:
@@ -143,11 +142,11 @@ class LassoSelector(EmbeddedSelector):
     """
 
     def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
-        return _lasso(table, rows, seed)
+        return lasso_scores(table, rows, seed)
 
 
-def _lasso(table: Table, rows: np.ndarray, seed: int) -> Scores:
-    sample = _sample(table, rows, seed, sparse=False)  # the indicators are centred too
+def lasso_scores(table: Table, rows: np.ndarray, seed: int) -> Scores:
+    sample = design_matrix(table, rows, seed, sparse=False)  # the indicators are centred too
     X = StandardScaler(copy=False).fit_transform(sample.X, sample_weight=sample.weights)
     fit = _scaled_lasso if sample.numeric else _logistic_lasso
     weights, z_scores = fit(sample._replace(X=X))
@@ -224,58 +223,3 @@ def _critical_values(sample: DesignMatrix) -> np.ndarray:
     shares = np.full(len(y), 1 / len(y)) if row_weights is None else row_weights / sample.size
     skewness = np.einsum("i,ij,ij,ij->j", shares, X, X, X) * (shares @ y**3) / np.sqrt(sample.size)
     return z + (z**2 - 1) * np.abs(skewness) / 6
-
-
-class SVMRFE(EmbeddedSelector):
-    """Guyon's recursive elimination by a linear SVM's squared weights.
-
-    Each round drops a tenth of the columns, and at least one. A score is the share of all columns
-    that had gone once this one went; "auto" keeps the better half, and its own test is the lasso's.
-
-    Parameters
-    ----------
-    margin : float or "auto", default="auto"
-        Keep the columns that score above this. "auto" keeps the better half, if
-        they are more than chance at a false discovery rate of 5%.
-    k : int or float, optional
-        Keep this many instead, or this share of them, whatever the margin.
-    random_state : int, default=1
-    keep : list of names or positions, optional
-        Columns to keep in any case.
-    task : {"auto", "classification", "regression"}, default="auto"
-        With "auto", text and at most ten different whole numbers are classes.
-    n_jobs : int, optional
-        Threads; all cores by default.
-
-    Attributes
-    ----------
-    scores_ : ndarray
-        One score for each column, in column order.
-    ranking_ : ndarray
-        All columns, best first.
-    p_values_ : ndarray
-        How often a noise column would seem as strongly related to the target.
-
-    Examples
-    --------
-    >>> from fslab.data import load
-    >>> from fslab.selection import SVMRFE
-    >>> SVMRFE(k=1).fit(*load("vote")).get_feature_names_out().tolist()
-    ['physician-fee-freeze']
-    """
-
-    def _score(self, table: Table, rows: np.ndarray, seed: int) -> Scores:
-        X, y, row_weights, source, _ = sample = _sample(table, rows, seed, sparse=True)
-        svm = LinearSVR(loss="squared_epsilon_insensitive") if sample.numeric else LinearSVC()
-        svm.set_params(dual=False, max_iter=10_000, random_state=seed)
-        left = np.unique(source)
-        dropped: list[int] = []
-        while len(left) > 1:
-            active = np.isin(source, left)
-            squares = np.atleast_2d(svm.fit(X[:, active], y, row_weights).coef_) ** 2
-            weights = np.bincount(source[active], squares.sum(axis=0))[left]
-            worst = np.argsort(weights, kind="stable")[: max(1, len(left) // 10)]
-            dropped.extend(left[worst])
-            left = np.delete(left, worst)
-        values = (np.argsort([*dropped, *left]) + 1) / (len(dropped) + 1)
-        return _lasso(table, rows, seed)._replace(values=values, above_chance=values > 0.5)

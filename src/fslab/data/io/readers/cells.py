@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from fslab.data.io.readers.base import Options
+from fslab.kernels.threads import thread_count
 
 #: Arrow pays for every column of every block, so wide tables get larger blocks.
 _BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN = 2**22, 2**13
@@ -33,7 +34,9 @@ def split_columns(
         nulls = [each for each in nulls if present.issuperset(each.encode())]
     table = csv.read_csv(
         pa.BufferReader(body if len(body) else b"\n"),
-        csv.ReadOptions(column_names=list(types), block_size=block_size, use_threads=False),
+        csv.ReadOptions(
+            column_names=list(types), block_size=block_size, use_threads=thread_count() > 1
+        ),
         csv.ParseOptions(**dialect),
         csv.ConvertOptions(column_types=types, null_values=nulls, decimal_point=decimal),
     )

@@ -63,10 +63,10 @@ def read_delimited(text: bytes, options: Options) -> Contents:
         options = replace(options, separator=options.separator or hint[1].decode())
     separator, quote = _sniff(text, options.separator or _trained_separator(text, options))
     options = replace(options, separator=separator)
-    check_size(text.count(b"\n"), 1)
+    check_size(n_lines := text.count(b"\n"), 1)
     if len(text) >= LARGE_BYTES and separator != " ":
         with suppress(pa.ArrowInvalid, _Irregular):
-            return _read_regular(text, quote, options)._replace(separator=separator)
+            return _read_regular(text, n_lines, quote, options)._replace(separator=separator)
     rows = list(_rows(io.BytesIO(text), separator, quote))
     if options.usual is not None and all(len(cells) == 1 for _, cells in rows):
         rows = list(_rows(io.BytesIO(text.rstrip(b"\n")), separator, quote, blank_lines=True))
@@ -132,7 +132,7 @@ def _rows(
         start = reader.line_num + 1
 
 
-def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
+def _read_regular(text: bytes, n_lines: int, quote: str, options: Options) -> Contents:
     separator = str(options.separator)
 
     def filled_rows() -> Iterator[Row]:
@@ -144,7 +144,7 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     head += islice(rows, min(10 * HEAD_ROWS, _SAMPLE_CELLS // width))
     header, start, notes = find_layout(head, options)
     names, sample = fill_names(header), [cells for _, cells in head[start:]]
-    check_memory(text.count(b"\n"), len(names))
+    check_memory(n_lines, len(names))
     if {len(cells) for cells in sample} != {len(names)}:
         raise _Irregular
 
@@ -155,13 +155,10 @@ def _read_regular(text: bytes, quote: str, options: Options) -> Contents:
     if options.usual is not None and (len(names) == 1 or head[start][0] > head[start - 1][0] + 1):
         raise _Irregular  # it may have blank rows, which a model predicts for
     columns = _split(body, numeric, quote, options)
-    if whole := _whole_columns(columns, names, options):
-        # Arrow has read any code as a number. That is rare, so the text is searched for one.
-        edge = f'[\\n{re.escape(separator)} "]'
-        cells = pa.array([bytes(body)], pa.large_binary())
-        if compute.match_substring_regex(cells, f"(?:^|{edge})(?:{CODE})(?:$|{edge})")[0].as_py():
-            numeric = [each and j not in whole for j, each in enumerate(numeric)]
-            columns = _split(body, numeric, quote, options)
+    # Arrow has read any code as a number. That is rare, so the text is searched for one.
+    if (whole := _whole_columns(columns, names, options)) and _has_code(body, separator):
+        numeric = [each and j not in whole for j, each in enumerate(numeric)]
+        columns = _split(body, numeric, quote, options)
     if "\n" in str(columns[-1][-1]):
         raise _Irregular  # perhaps a quote that is never closed
 
@@ -183,6 +180,12 @@ def _whole_columns(columns: list, names: list[str], options: Options) -> set[int
     return {
         j for j, each in zip(floats, whole, strict=False) if each and not options.kind(names[j])
     }
+
+
+def _has_code(body: bytes | memoryview, separator: str) -> bool:
+    edge, ends = f'[\\n{re.escape(separator)} "]', pa.py_buffer(np.array([0, len(body)], np.int64))
+    text = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(body)])  # no copy
+    return compute.match_substring_regex(text, f"(?:^|{edge})(?:{CODE})(?:$|{edge})")[0].as_py()
 
 
 def _body(text: bytes, offset: int, quote: str, options: Options) -> bytes | memoryview:
