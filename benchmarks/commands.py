@@ -12,8 +12,10 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from benchmarks.timing import publish, seconds
-from fslab.data import load
+from pyarrow import csv
+
+from benchmarks.timing import publish, seconds, timed
+from fslab.data import load, read_table
 from fslab.data.synthetic import make_dataset
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip has compiled the peers, but not a checkout
@@ -76,6 +78,13 @@ def recommendation() -> float:
         return fslab("recommend", file, "--target", "label", repeats=2)
 
 
+def reading(read: Callable[[str], object]) -> float:
+    made = make_dataset("linear", 400_000, 5, 3, 33)
+    with tempfile.TemporaryDirectory() as folder:
+        made.X.round(4).assign(label=made.y).to_csv(file := f"{folder}/big.csv", index=False)
+        return timed(partial(read, file)).seconds
+
+
 def after_a_sweep(*arguments: str) -> float:
     """A command's best time on a store that holds the README's sweep and a registered model."""
     with tempfile.TemporaryDirectory() as folder:
@@ -96,7 +105,7 @@ def limits() -> Iterator[tuple[str, float | None, Callable[[], float]]]:
     yield "the README's sweep", 8, partial(fslab, *SWEEP, repeats=2)
     yield (
         "the README's sweep, compilation included",
-        60,
+        None,
         partial(fslab, *SWEEP, repeats=1, cold=True),
     )
     yield (
@@ -112,13 +121,15 @@ def limits() -> Iterator[tuple[str, float | None, Callable[[], float]]]:
     wrapper = "selector=wrapper", "search=best_first"
     yield (
         "tuned nb wrapper, best-first, nested: ionosphere",
-        60,
+        6,
         partial(fslab, *tuned, *wrapper, repeats=1),
     )
     yield "`fslab recommend`: 100,000 × 100 CSV", 10, recommendation
+    yield "`read_table`: 400,000 × 42 CSV", None, partial(reading, read_table)
+    yield "`pyarrow.csv.read_csv` on the same", None, partial(reading, csv.read_csv)
     yield "`fslab report` on the README's sweep", None, partial(after_a_sweep, "report")
     predict = "predict", "models:/model/1", "new.csv"
-    yield "`fslab predict`: 100,000 × 34 CSV", None, partial(after_a_sweep, *predict)
+    yield "`fslab predict`: 100,000 × 34 CSV", 3, partial(after_a_sweep, *predict)
 
 
 def sweep_name(selectors: str) -> str:

@@ -8,19 +8,30 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.feature_selection import RFE, SequentialFeatureSelector
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
 
 from benchmarks.timing import Timed, publish, seconds, timed
 from benchmarks.weka import CLASSIFIERS, Weka
 from fslab import learners
 from fslab.data import WekaKFold, load
 from fslab.data.synthetic import make_dataset
-from fslab.selection import CFS, MRMR, BestFirst, Forward, RankSelector, SubsetSelector, Wrapper
+from fslab.selection import (
+    CFS,
+    MRMR,
+    SVMRFE,
+    BestFirst,
+    Forward,
+    RankSelector,
+    SubsetSelector,
+    Wrapper,
+)
 
 LEARNERS = {
     "nb": learners.NaiveBayes,
@@ -42,6 +53,7 @@ WRAPPERS = [
     ("c45", "best-first", "ionosphere", 10),
     ("c45", "forward", "credit-g", 10),
     ("part", "forward", "ionosphere", 10),
+    ("part", "forward", "flags", 20),
     ("ripper", "forward", "ionosphere", 10),
     ("bftree", "forward", "ionosphere", 10),
     ("rf", "forward", "diabetes", 10),
@@ -188,6 +200,19 @@ def filters(folder: Path) -> Iterator[Job]:
         job.weka_threaded = f"{job.weka[0]} -P 2 -E 2", job.weka[1]
         yield job
 
+    X, y = load("splice")
+    X = pd.get_dummies(X).iloc[:, :180].astype("category")
+    job = Job(
+        "CFS, best-first: splice as 180 binary columns",
+        3,
+        X,
+        y,
+        partial(SubsetSelector(CFS(), BestFirst()).fit, X, y),
+        overlap(0.9),
+    )
+    job.weka = f"{SELECTION}CfsSubsetEval", f"{SELECTION}BestFirst"
+    yield job
+
     for label, X, y in (("adult", *load("adult")), tables["leukemia"]):
         job = Job(
             f"information gain: {label}",
@@ -201,9 +226,34 @@ def filters(folder: Path) -> Iterator[Job]:
         yield job
 
 
+def linear_models(folder: Path) -> Iterator[Job]:
+    X, y = load("sonar")
+    X, cv = (X - X.mean()) / X.std(), list(WekaKFold(5).split(X, y))
+    ours = SubsetSelector(Wrapper(LogisticRegression(), cv=cv), Forward(), k=8)
+    theirs = SequentialFeatureSelector(
+        LogisticRegression(), n_features_to_select=8, cv=cv, n_jobs=-1
+    )
+    job = Job(
+        "wrapper logistic, forward to 8: sonar", 30, X, y, partial(ours.fit, X, y), overlap(0.7)
+    )
+    fit = partial(theirs.fit, X.to_numpy(), y.cat.codes.to_numpy())
+    job.python["scikit-learn"] = lambda _, fit=fit: list(fit().get_support(indices=True))
+    yield job
+
+    label, X, y = wide_table("colon", folder)
+    job = Job(
+        f"SVM-RFE, 50 features: {label}", 1, X, y, partial(SVMRFE(k=50).fit, X, y), overlap(0.3)
+    )
+    theirs = RFE(SVC(kernel="linear"), n_features_to_select=50, step=0.1)
+    fit = partial(theirs.fit, ((X - X.mean()) / X.std()).to_numpy(), y.cat.codes.to_numpy())
+    job.python["scikit-learn"] = lambda _, fit=fit: list(fit().get_support(indices=True))
+    yield job
+
+
 def jobs(folder: Path) -> Iterator[Job]:
     yield from fits()
     yield from (wrapper(*each) for each in WRAPPERS)
+    yield from linear_models(folder)
     yield from filters(folder)
 
 

@@ -1,4 +1,8 @@
-"""Every selector, search and learner on tables of awkward shapes, in Python and by `fslab run`."""
+"""Every selector, search and learner on tables of awkward shapes, in Python and by `fslab run`.
+
+It prints a row of Markdown for each method and interface. † marks a tenth of the table, where a fit
+on the whole takes over `--patience` seconds. Growth is time and memory as multiples of a tenth's.
+"""
 
 import argparse
 import ctypes
@@ -8,6 +12,7 @@ import re
 import resource
 import subprocess
 import tempfile
+from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -21,8 +26,7 @@ from pyarrow import csv
 
 from benchmarks.commands import FSLAB
 from benchmarks.shapes import SHAPES, Shape, methods
-from benchmarks.timing import publish
-from fslab.errors import InputError
+from fslab.errors import InputError, TaskError
 from fslab.experiment.config.build import build_learner, build_selector
 from fslab.experiment.config.compose import compose
 
@@ -118,38 +122,53 @@ def growth(estimator: Any, shape: Shape, cost: Cost, patience: float) -> str:
     return f"×{cost.seconds / small.seconds:.0f}, ×{cost.peak / small.peak:.0f}"
 
 
-def time_method(name: str, overrides: list[str], patience: float) -> None:
-    build = build_learner if name.startswith("learner") else build_selector
-    estimator = build(compose(overrides))
-    X, y = Shape(300, 8).make()
-    fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compiles
-    # Searches have no kernels of their own, so they share a folder.
-    kernels = str(Path(_folder.name, "search" if name.startswith("search") else name))
-    first = (
-        ""
-        if Path(kernels).exists()
-        else f"{by_command(overrides, SHAPES['tiny'], kernels).seconds:.0f} s"
-    )
-    fits, runs = [], [first]
-    for title, whole in SHAPES.items():
+def python_row(estimator: Any, shapes: dict[str, Shape], patience: float) -> dict[Shape, str]:
+    """The cell of each shape, or of the part of it that a fit can manage."""
+    cells = {}
+    for title, whole in shapes.items():
         shape = whole
         while not (cost := in_python(estimator, shape, patience)):
             shape = shape.tenth()
-        fits.append(cell(cost, shape, whole))
-        if title in ("tall", "wide"):
-            fits.append(growth(estimator, shape, cost, patience))
-        runs.append(cell(by_command(overrides, shape, kernels), shape, whole))
-    publish("fits", [name, *fits])
-    publish("runs", [name, *runs])
+        cells[shape] = cell(cost, shape, whole)
+        if title in ("tall", "wide") and shape == whole:
+            cells[shape] += f" ({growth(estimator, shape, cost, patience)})"
+    return cells
+
+
+def time_method(name: str, overrides: list[str], args: argparse.Namespace) -> None:
+    job, shapes = compose(overrides), SHAPES
+    if args.numeric:
+        job = job.regression
+        shapes = {
+            key: each._replace(n_classes=0) for key, each in SHAPES.items() if each.n_classes == 2
+        }
+    estimator = (build_learner if name.startswith("learner") else build_selector)(job)
+    X, y = Shape(300, 8, 0 if args.numeric else 2).make()
+    with suppress(TaskError):
+        fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compiles
+        cells = python_row(estimator, shapes, args.patience)
+        print(f"| {name} | Python |", " | ".join(cells.values()), "|", flush=True)
+        if not args.python_only:
+            kernels, wholes = str(Path(_folder.name, name)), shapes.values()
+            first = by_command(overrides, shapes["tiny"], kernels).seconds
+            runs = [
+                cell(by_command(overrides, e, kernels), e, whole)
+                for e, whole in zip(cells, wholes, strict=True)
+            ]
+            print(f"| {name} | command, first {first:.0f} s |", " | ".join(runs), "|", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.scale", description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a regular expression for methods")
     parser.add_argument("--patience", type=float, default=40, help="seconds a fit; default: 40")
+    parser.add_argument("--numeric", action="store_true", help="with a numeric target")
+    parser.add_argument("--python-only", action="store_true")
     args = parser.parse_args()
+    titles = [key for key, each in SHAPES.items() if each.n_classes == 2 or not args.numeric]
+    print("| method | interface |", " | ".join(titles), "|\n" + "|---" * (len(titles) + 2) + "|")
     for name, overrides in methods(re.compile(args.only).search):
-        time_method(name, overrides, args.patience)
+        time_method(name, overrides, args)
 
 
 if __name__ == "__main__":

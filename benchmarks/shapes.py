@@ -14,7 +14,7 @@ class Shape(NamedTuple):
 
     n_rows: int
     n_columns: int
-    n_classes: int = 2
+    n_classes: int = 2  #: 0 for a numeric target
     n_values: int = 0  #: of each column; 0 for numbers
 
     def tenth(self) -> Shape:
@@ -24,8 +24,11 @@ class Shape(NamedTuple):
 
     def make(self) -> tuple[pd.DataFrame, pd.Series]:
         noise = self.n_columns - 8
-        made = make_dataset("linear", self.n_rows, 5, 3, noise, seed=11, n_classes=self.n_classes)
-        X, y = made.X.round(5), made.y.cat.rename_categories("c{}".format)
+        task = {"n_classes": self.n_classes} if self.n_classes else {"task": "regression"}
+        made = make_dataset("linear", self.n_rows, 5, 3, noise, seed=11, **task)
+        X, y = made.X.round(5), made.y
+        if self.n_classes:
+            y = y.cat.rename_categories("c{}".format)
         if self.n_values:
             codes = (X.rank(pct=True) * self.n_values).astype(int)
             X = ("v" + codes.astype(str)).astype("category")

@@ -94,8 +94,9 @@ def test_a_killed_study_resumes(project):
     before = project.count("FINISHED")
     assert f"{before} done before" in project.fslab("study", "mine").stdout
     assert len(cells(project)) == len(set(cells(project))) == 24 and not project.runs("RUNNING")
-    shared = {run.data.metrics["select_seconds"] for run in project.runs()[before + 2 :]}
-    assert before > 18 or len(shared) < 24 - before - 2  # two learners report one selection
+    assert before < 24
+    # Two learners report one selection, unless the kill came between them.
+    assert len({run.data.metrics["select_seconds"] for run in project.runs()}) < 20
 
 
 def test_a_cluster_gives_the_local_results_although_a_worker_dies(project):

@@ -43,8 +43,8 @@ _SLOW_BATCH = 5.0
 
 #: A repeat, and a fold of it.
 type Key = tuple[int, int]
-#: The predictions of a batch, and the seconds of processor time that they took.
-type Timed = tuple[Prediction, float]
+#: A fold, and the subsets to fit on it.
+type Task = tuple[Key, Subsets]
 
 
 class InnerCV:
@@ -61,8 +61,7 @@ class InnerCV:
         self.n_rows, self._with_proba = len(self._judges[0].rows), scorer.metric.needs_proba
         self.cells_per_subset = self.n_rows * max(1, table.n_classes * self._with_proba)
         self._predictors: dict[Key, SubsetPredictor] = {}
-        self._seconds_per_fit = 0.0  # not yet known
-        self._seconds_so_far = 0.0
+        self._seconds_per_fit, self._seconds_so_far = np.nan, 0.0
         _check_classes(table, repeats[0])
 
     def scores(self, subsets: Subsets, repeats: Iterable[int]) -> np.ndarray:
@@ -90,7 +89,7 @@ class InnerCV:
         if not len(filled):
             return whole
 
-        if self._learner.refits_in_python and not self._seconds_per_fit:
+        if self._learner.refits_in_python and np.isnan(self._seconds_per_fit):
             self._seconds_per_fit = self._time_one(subsets.take(filled[:1]), folds[0])
         n_fits = len(filled) * len(folds)
         self._seconds_so_far += (seconds := self._seconds_per_fit * n_fits)
@@ -100,7 +99,7 @@ class InnerCV:
                 f"{tqdm.format_interval(wait)}. A search takes many such steps, unless max_seconds "
                 "limits it."
             )
-        threaded = not seconds or seconds / len(folds) > _MIN_THREADED_TASK
+        threaded = not seconds / len(folds) < _MIN_THREADED_TASK  # as it is while that is unknown
         n_parts = thread_count() // np.gcd(thread_count(), len(folds)) if threaded else 1
         n_parts = max(1, min(n_parts, len(filled) // _MIN_SUBSETS_PER_TASK))
         parts = [(part, subsets.take(part)) for part in np.array_split(filled, n_parts)]
@@ -110,9 +109,8 @@ class InnerCV:
         else:
             done = self._on_threads(tasks, threaded)
         places = ((part, slice(*span)) for part, _ in parts for span in pairwise(edges))
-        for place, (prediction, _) in zip(places, done, strict=True):
+        for place, prediction in zip(places, done, strict=True):
             whole.put(place, prediction)
-        self._seconds_per_fit = sum(spent for _, spent in done) / n_fits
         return whole
 
     def _time_one(self, subset: Subsets, fold: Key) -> float:
@@ -122,21 +120,26 @@ class InnerCV:
             self._on_threads([(fold, subset)], threaded=False)
         return max(clock(), 0.0)
 
-    def _on_threads(self, tasks: list[tuple[Key, Subsets]], threaded: bool) -> list[Timed]:
-        def predict(task: tuple[Key, Subsets]) -> Timed:
-            (repeat, fold), batch = task
-            test = self._repeats[repeat][fold].test
-            return _timed(
-                self._predictors[repeat, fold], self._table, batch, test, self._with_proba
-            )
+    def _on_threads(self, tasks: list[Task], threaded: bool) -> list[Prediction]:
+        """Only the first task is timed, since reading a thread's clock is a system call."""
 
-        unprepared = dict.fromkeys(key for key, _ in tasks if key not in self._predictors)
-        with using_threads(None if self._table.values.size > _MIN_THREADED_CELLS else 1):
-            parallel_map(self._prepare, unprepared)
+        def predict(task: Task) -> Prediction:
+            (repeat, fold), batch = task
+            began = thread_time() if task is tasks[0] else None
+            n_rows = len(self._repeats[repeat][fold].test)
+            out = Prediction.blank(self._table, batch.size, n_rows, with_proba=self._with_proba)
+            self._predictors[repeat, fold](batch, out)
+            if began is not None:
+                self._seconds_per_fit = (thread_time() - began) / batch.size
+            return out
+
+        if unprepared := dict.fromkeys(key for key, _ in tasks if key not in self._predictors):
+            with using_threads(None if self._table.values.size > _MIN_THREADED_CELLS else 1):
+                parallel_map(self._prepare, unprepared)
         with using_threads(None if threaded else 1):
             return parallel_map(predict, tasks)
 
-    def _in_processes(self, tasks: list[tuple[Key, Subsets]]) -> list[Timed]:
+    def _in_processes(self, tasks: list[Task]) -> list[Prediction]:
         """All threads hand their tasks to one pool of workers."""
         refit = delayed(partial(_refit, self._learner, self._table, self._with_proba))
         calls = (refit(self._repeats[repeat][fold], batch) for (repeat, fold), batch in tasks)
@@ -156,23 +159,14 @@ class InnerCV:
         return fitted.predict_table(self._table, test)
 
 
-def _timed(
-    predict: SubsetPredictor, table: Table, batch: Subsets, test: np.ndarray, with_proba: bool
-) -> Timed:
-    began, out = (
-        thread_time(),
-        Prediction.blank(table, batch.size, len(test), with_proba=with_proba),
-    )
-    predict(batch, out)
-    return out, thread_time() - began
-
-
 def _refit(
     learner: BaseLearner, table: Table, with_proba: bool, fold: Fold, batch: Subsets
-) -> Timed:
+) -> Prediction:
     """A worker's task. It keeps to one core, as it would on a thread."""
+    out = Prediction.blank(table, batch.size, len(fold.test), with_proba=with_proba)
     with using_threads(1), serial_blas():
-        return _timed(learner.subset_predictor(table, *fold), table, batch, fold.test, with_proba)
+        learner.subset_predictor(table, *fold)(batch, out)
+    return out
 
 
 def _check_classes(table: Table, folds: list[Fold]) -> None:
