@@ -93,7 +93,7 @@ class InnerCV:
             self._seconds_per_fit = self._time_one(subsets.take(filled[:1]), folds[0])
         n_fits = len(filled) * len(folds)
         self._seconds_so_far += (seconds := self._seconds_per_fit * n_fits)
-        if (wait := seconds / thread_count()) > _SLOW_BATCH:
+        if self._learner.refits_in_python and (wait := seconds / thread_count()) > _SLOW_BATCH:
             remind(
                 f"The wrapper's next {n_fits:,} fits of {self._learner.name} take about "
                 f"{tqdm.format_interval(wait)}. A search takes many such steps, unless max_seconds "
