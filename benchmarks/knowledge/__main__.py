@@ -37,7 +37,7 @@ def subjects_of(files: Path, pattern: str, base: KnowledgeBase | None) -> list[S
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, help="the folder that has real/ and published/")
-    parser.add_argument("--budget", type=float, default=2700, help="seconds of active learning")
+    parser.add_argument("--budget", type=float, default=1200, help="seconds of active learning")
     parser.add_argument("--only", default="", metavar="REGEX", help="of the tables' names")
     parser.add_argument("--output", type=Path, default=SHIPPED)
     args = parser.parse_args()

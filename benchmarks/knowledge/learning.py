@@ -51,6 +51,7 @@ def revealed(whole: KnowledgeBase, order: Order) -> list[KnowledgeBase]:
 
 
 def regrets(base: KnowledgeBase, known: KnowledgeBase, tested: pd.Index) -> np.ndarray:
+    """Of the plan that the model expects most of, among those that the table has tried."""
     model = Recommender(known.tables, known.plans, known.scores("accuracy").to_numpy())
     scores = base.scores("accuracy").loc[tested]
     best = scores[[base.number(each) for each in Aim().candidates(base)]].max(axis=1)

@@ -78,6 +78,16 @@ def test_one_lucky_result_on_an_easy_table_does_not_win_everywhere():
     assert first(base, described(0.1), learner="svm").plan == rare
 
 
+def test_a_plan_that_similar_tables_have_not_tried_comes_last():
+    base = planted()
+    ig = base.results["plan"].map(lambda each: each.selector == "ig")
+    large = base.results["table"] >= "t12"
+    base.tables.loc["t12":, "rows"] *= 100
+    base = KnowledgeBase.of(base.tables, base.results[~(ig & large)])
+    advice = advise(base, described(0.9, rows=30_000), Aim(), 99)
+    assert [each.plan.selector for each in advice[-4:]] == ["ig"] * 4
+
+
 def test_later_plans_cover_for_earlier_ones():
     """Two twins are best on two tables in three, and a third plan on the others."""
     scores = np.array([[0.9, 0.9, 0.6], [0.9, 0.9, 0.6], [0.6, 0.6, 0.9]])

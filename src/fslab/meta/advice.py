@@ -9,7 +9,6 @@ from fslab.meta.forecast import Forecast
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.plan import HABITS, Plan
 from fslab.meta.reasons import Evidence
-from fslab.meta.similarity import nearest
 
 #: A plan's places are given on this many of the nearest tables that have tried it.
 _CITED = 3
@@ -22,7 +21,7 @@ class Advice(NamedTuple):
     gain: float  #: over the same learner on all features
     low: float  #: the ends of the gain's interval
     high: float
-    behind: float  #: the best score that is expected of any candidate
+    behind: float  #: the plan that is expected to score best, however many columns it keeps
     n_kept: int
     seconds: float  #: of one fold
     reason: str
@@ -33,7 +32,7 @@ def advise(base: KnowledgeBase, features: pd.Series, aim: Aim, count: int) -> li
     """The first plan is the likeliest to be best; each later one covers for those before."""
     plans, forecast = base.plans, Forecast(base, features, aim.metric)
     among = [base.number(each) for each in aim.candidates(base)]
-    scores = base.scores(aim.metric).loc[nearest(base.tables, features)]
+    scores = forecast.by_similarity
     places = aim.utility(scores, base.matrix("kept").loc[scores.index])[among]
     places = places.rank(axis=1, ascending=False, method="min")
     evidence = Evidence(
@@ -42,13 +41,14 @@ def advise(base: KnowledgeBase, features: pd.Series, aim: Aim, count: int) -> li
     by_score = sorted(among, key=lambda at: -forecast.scores[at])
     habits = [plans[at] for at in by_score if plans[at] in HABITS]
     ranked, (gains, lows, highs) = forecast.rank(aim, among, count), forecast.gains
+    (best,) = forecast.rank(aim._replace(few=False), among, 1)
     return [
         Advice(
             plans[at],
             gains[at],
             lows[at],
             highs[at],
-            forecast.scores[among].max() - forecast.scores[at],
+            max(forecast.scores[best] - forecast.scores[at], 0),
             round(forecast.shares[at] * features["attributes"]),
             forecast.seconds[at],
             evidence.reason(plans[at], habits, [plans[each] for each in ranked[:place]]),

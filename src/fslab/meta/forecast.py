@@ -11,6 +11,11 @@ from fslab.meta.gains import GainModel
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.power_laws import expected_seconds, expected_shares
 from fslab.meta.recommender import Recommender, portfolio, precision
+from fslab.meta.similarity import nearest
+
+#: A plan is proven if it has results on eight of the ten most similar tables. Slow plans were tried
+#: mostly on small tables, and what they did there says little about a large one.
+_PROVEN, _SIMILAR = 0.8, 10
 
 
 class Forecast:
@@ -28,7 +33,10 @@ class Forecast:
     def __init__(self, base: KnowledgeBase, features: pd.Series, metric: str) -> None:
         self._base, self._table = base, features.to_frame().T.infer_objects()
         plans = base.plans
-        self._known = base.scores(metric).to_numpy()
+        known = base.scores(metric)
+        #: The known scores, from the most similar table on.
+        self.by_similarity = known.loc[nearest(base.tables, features)]
+        self._known = known.to_numpy()
         self._model = Recommender(base.tables, plans, self._known)
         self._baselines = np.array([base.number(each.baseline, each) for each in plans])
         self._leads = self._model.expect(self._table)[0]
@@ -71,6 +79,10 @@ class Forecast:
         return np.where([each.baseline in base.plans for each in base.plans], found, np.nan)
 
     def rank(self, aim: Aim, among: list[int], count: int) -> list[int]:
-        """The first is the likeliest to be best; each later one covers for those before."""
+        """The first is the likeliest to be best; each later one covers for those before.
+
+        Plans that are not proven come last.
+        """
         utility = aim.utility(self.scores, self.shares) if aim.few else self.scores
+        utility = utility - (self.by_similarity.head(_SIMILAR).notna().mean().to_numpy() < _PROVEN)
         return [among[at] for at in portfolio(utility[among], self._model.errors[:, among], count)]

@@ -41,8 +41,10 @@ SELECTORS = {
 }
 #: The learners that are tried after each selector.
 TRIED = {"": tuple(LEARNERS), "cfs": tuple(LEARNERS), "top": ("logistic", "ridge", "rf", "gbm")}
-#: No run of a knowledge base has this seed.
-_FOLDS, _SEED = 5, 0
+#: The seed is far from those of the shipped results.
+_FOLDS, _SEED = 5, 100
+#: A small table is cross-validated again on other folds, until about this many rows are tested.
+_TESTED_ROWS, _MAX_REPEATS = 1000, 3
 
 
 def landmark(metric: str, learner: str, selector: str = "") -> str:
@@ -64,7 +66,8 @@ NAMES = (
 
 def landmarks(table: Table) -> dict[str, float]:
     """The values of ``NAMES``. AUC is NaN if no fold can rank its rows."""
-    splits = protocol.Splits.cross_validation(table, _FOLDS, 1, _SEED)
+    n_repeats = min(-(-_TESTED_ROWS // len(table.rows)), _MAX_REPEATS)
+    splits = protocol.Splits.cross_validation(table, _FOLDS, n_repeats, _SEED)
     selections = {
         name: protocol.select(table, each, splits, "nested") for name, each in SELECTORS.items()
     }
