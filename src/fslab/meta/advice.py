@@ -51,11 +51,11 @@ def advise(base: KnowledgeBase, features: pd.Series, aim: Aim, count: int) -> li
             max(forecast.scores[best] - forecast.scores[at], 0),
             round(forecast.shares[at] * features["attributes"]),
             forecast.seconds[at],
-            evidence.reason(plans[at], habits, [plans[each] for each in ranked[:place]]),
+            evidence.reason(plans[at], habits, plans[ranked[0]]),
             [
                 (base.tables.at[table, "name"], int(rank), int(places.loc[table].count()))
                 for table, rank in places[at].dropna().head(_CITED).items()
             ],
         )
-        for place, at in enumerate(ranked)
+        for at in ranked
     ]

@@ -10,12 +10,14 @@ from fslab.meta.aims import Aim
 from fslab.meta.gains import GainModel
 from fslab.meta.knowledge_base import KnowledgeBase
 from fslab.meta.power_laws import expected_seconds, expected_shares
-from fslab.meta.recommender import Recommender, portfolio, precision
+from fslab.meta.recommender import Recommender, portfolio
 from fslab.meta.similarity import nearest
 
 #: A plan is proven if it has results on eight of the ten most similar tables. Slow plans were tried
 #: mostly on small tables, and what they did there says little about a large one.
 _PROVEN, _SIMILAR = 0.8, 10
+#: Later plans cover for what the earlier ones missed on this many of the most similar tables.
+_SCENARIOS = 30
 
 
 class Forecast:
@@ -69,12 +71,9 @@ class Forecast:
         base, baselines = self._base, self._baselines
         selects, known = np.arange(len(baselines)) != baselines, design.stabilised(self._known)
         terms, own = self._model.known_terms, self._model.terms(self._table)
-        model = GainModel(
-            terms - terms[:, baselines],
-            np.where(selects, known - known[:, baselines], np.nan),
-            precision(base.tables),
-        )
-        angles = model.predict((own - own[:, baselines])[0], precision(self._table)[0]) * selects
+        gains = np.where(selects, known - known[:, baselines], np.nan)
+        model = GainModel(base.tables, base.plans, terms - terms[:, baselines], gains)
+        angles = model.predict(self._table, own - own[:, baselines]) * selects
         found = design.restored(self._floors + angles) - design.restored(self._floors)
         return np.where([each.baseline in base.plans for each in base.plans], found, np.nan)
 
@@ -85,4 +84,7 @@ class Forecast:
         """
         utility = aim.utility(self.scores, self.shares) if aim.few else self.scores
         utility = utility - (self.by_similarity.head(_SIMILAR).notna().mean().to_numpy() < _PROVEN)
-        return [among[at] for at in portfolio(utility[among], self._model.errors[:, among], count)]
+        # Each similar table is a scenario, halfway between its results and what is expected here.
+        surprises = self.by_similarity.head(_SCENARIOS)[among] - self.scores[among]
+        errors = surprises.sub(surprises.median(axis=1), axis=0).to_numpy() / 2
+        return [among[at] for at in portfolio(utility[among], errors, count)]

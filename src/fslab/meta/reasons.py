@@ -22,23 +22,21 @@ class Evidence:
     def __init__(self, scores: pd.DataFrame, features: pd.Series, aim: Aim) -> None:
         self._scores, self._features, self._aim = dict(scores.items()), features, aim
 
-    def reason(self, plan: Plan, habits: Sequence[Plan], earlier: Sequence[Plan]) -> str:
-        """``habits`` come likeliest first, and the ``earlier`` plans rank above this one."""
+    def reason(self, plan: Plan, habits: Sequence[Plan], first: Plan) -> str:
+        """``habits`` come likeliest first, and ``first`` is the plan that leads the advice."""
         rivals = [
             each for each in (*habits, plan.baseline) if each != plan and each in self._scores
         ]
         facts = [fact for rival in rivals[:1] for fact in self._against(plan, rival)]
-        if earlier and (leads := self._leads(plan, earlier)).gt(0).any():
-            n_won = leads.gt(0).sum()
-            facts.append(f"beat the plans above on {n_won} of {len(leads)} known tables")
-        if not facts:
-            among = " of those that keep few columns" * self._aim.few
-            return "the next best expected score" if earlier else f"the best expected score{among}"
-        return facts[0]
+        if facts:
+            return facts[0]
+        if plan == first:
+            return "the best expected score" + " for its number of columns" * self._aim.few
+        leads = self._leads(plan, first)
+        return f"a fallback, which beat the likeliest plan on {leads.gt(0).sum()} of {len(leads)} tables"
 
     def _against(self, plan: Plan, rival: Plan) -> Iterator[str]:
-        leads, name = self._leads(plan, [rival]).head(_SIMILAR), rival.model
-        name += " on all features" * (plan.learner == rival.learner)
+        leads, name = self._leads(plan, rival).head(_SIMILAR), f"plain {rival.model}"
         if 2 * (n_won := leads.gt(0).sum()) > len(leads):
             yield f"beat {name} on {n_won} of {len(leads)} similar tables"
         if self._aim.few and 2 * (n_close := leads.ge(-_CLOSE).sum()) > len(leads):
@@ -49,7 +47,6 @@ class Evidence:
             tried = plan.learner + " after CFS" * plan.selects
             yield f"{tried} led {name} by {100 * lead:.1f} in a quick trial here"
 
-    def _leads(self, plan: Plan, others: Sequence[Plan]) -> pd.Series:
-        """Over the best of other plans, on the tables that have tried them all."""
-        best = pd.concat([self._scores[each] for each in others], axis=1).max(axis=1, skipna=False)
-        return (self._scores[plan] - best).dropna()
+    def _leads(self, plan: Plan, other: Plan) -> pd.Series:
+        """On the tables that have tried both."""
+        return (self._scores[plan] - self._scores[other]).dropna()

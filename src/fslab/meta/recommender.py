@@ -36,8 +36,6 @@ class Recommender:
     known_terms : ndarray of shape (tables, plans, terms)
     covariance : ndarray
         Of the coefficients, given the results.
-    errors : ndarray of shape (tables, plans)
-        The stabilised scores less the fitted ones; NaN where a plan was not tried.
     """
 
     def __init__(self, tables: pd.DataFrame, plans: Sequence[Plan], scores: np.ndarray) -> None:
@@ -52,7 +50,6 @@ class Recommender:
         X, y = weighted[:, :-1], weighted[:, -1]
         self.covariance = np.linalg.inv(X.T @ X + np.eye(X.shape[1]))
         self._coefficients = self.covariance @ (X.T @ y)
-        self.errors = np.where(tried, cells[..., -1] - cells[..., :-1] @ self._coefficients, np.nan)
 
     def terms(self, tables: pd.DataFrame) -> np.ndarray:
         """The model's inputs, scaled so that each coefficient has a standard normal prior."""
