@@ -229,12 +229,19 @@ def filters(folder: Path) -> Iterator[Job]:
 def linear_models(folder: Path) -> Iterator[Job]:
     X, y = load("sonar")
     X, cv = (X - X.mean()) / X.std(), list(WekaKFold(5).split(X, y))
-    ours = SubsetSelector(Wrapper(LogisticRegression(), cv=cv), Forward(), k=8)
+    ours = SubsetSelector(
+        Wrapper(LogisticRegression(), cv=cv, scoring="neg_log_loss"), Forward(), k=8
+    )
     theirs = SequentialFeatureSelector(
-        LogisticRegression(), n_features_to_select=8, cv=cv, n_jobs=-1
+        LogisticRegression(), n_features_to_select=8, scoring="neg_log_loss", cv=cv, n_jobs=-1
     )
     job = Job(
-        "wrapper logistic, forward to 8: sonar", 30, X, y, partial(ours.fit, X, y), overlap(0.7)
+        "wrapper logistic, forward to 8 by log loss: sonar",
+        30,
+        X,
+        y,
+        partial(ours.fit, X, y),
+        overlap(0.7),
     )
     fit = partial(theirs.fit, X.to_numpy(), y.cat.codes.to_numpy())
     job.python["scikit-learn"] = lambda _, fit=fit: list(fit().get_support(indices=True))

@@ -90,7 +90,11 @@ def select(table: Table, selector: Reducer, splits: Splits, protocol: str) -> Se
     if protocol == "nested" and len(splits.folds) > 1:
         row_sets += [fold.train for fold in splits.folds]
     final, *per_fold = _each(
-        "Selecting", lambda rows: clone(selector).fit_table(table, rows), row_sets, table
+        "Selecting",
+        lambda rows: clone(selector).fit_table(table, rows),
+        row_sets,
+        table,
+        serial=selector.holds_gil,
     )
     return Selections(per_fold or [final] * len(splits.folds), final, perf_counter() - began)
 
@@ -139,9 +143,14 @@ def score(scorer: Scorer, table: Table, splits: Splits, predictions: Predictions
 
 
 def _each[T](
-    label: str, function: Callable[[Any], T], items: Sequence[Any], table: Table
+    label: str,
+    function: Callable[[Any], T],
+    items: Sequence[Any],
+    table: Table,
+    *,
+    serial: bool = False,
 ) -> list[T]:
     if len(items) == 1:
         return [function(items[0])]
     large = table.values.size > _LARGE_TABLE
-    return tracked_map(label, function, items, "folds", serial=large)
+    return tracked_map(label, function, items, "folds", serial=serial or large)

@@ -48,7 +48,7 @@ def advise(base: KnowledgeBase, features: pd.Series, aim: Aim, count: int) -> li
             gains[at],
             lows[at],
             highs[at],
-            max(forecast.scores[best] - forecast.scores[at], 0),
+            max(0, forecast.scores[best] - forecast.scores[at], -gains[at]),
             round(forecast.shares[at] * features["attributes"]),
             forecast.seconds[at],
             evidence.reason(plans[at], habits, plans[ranked[0]]),

@@ -32,8 +32,8 @@ class Evidence:
             return facts[0]
         if plan == first:
             return "the best expected score" + " for its number of columns" * self._aim.few
-        leads = self._leads(plan, first)
-        return f"a fallback, which beat the likeliest plan on {leads.gt(0).sum()} of {len(leads)} tables"
+        won = self._leads(plan, first).gt(0)
+        return f"a fallback, which beat the likeliest plan on {won.sum()} of {len(won)} tables"
 
     def _against(self, plan: Plan, rival: Plan) -> Iterator[str]:
         leads, name = self._leads(plan, rival).head(_SIMILAR), f"plain {rival.model}"

@@ -123,6 +123,11 @@ class Reducer(TransformerMixin, TableEstimator, ABC):
     def reduce(self, table: Table) -> tuple[Table, np.ndarray]:
         """A table with the same rows, and the columns of it that a learner should use."""
 
+    @property
+    def holds_gil(self) -> bool:
+        """Whether fits on several threads would only wait for each other."""
+        return False
+
     def describe(self) -> dict[str, pd.DataFrame]:
         """Tables that explain the fit, by name. A run logs them."""
         return {}

@@ -13,6 +13,7 @@ from fslab.kernels.java_random import as_seed
 from fslab.metrics import Cost, Scorer, Scoring
 from fslab.selection.base import Selector
 from fslab.selection.ranking import ScoringSelector
+from fslab.selection.subset import SubsetSelector
 from fslab.tuning.objective import Objective
 from fslab.tuning.space import OBSERVED, Space, candidate_margins, plain_space, suggest
 
@@ -97,6 +98,11 @@ class TunedSelector(Selector):
         self.keep = keep
         self.task = task
         self.n_jobs = n_jobs
+
+    @property
+    def holds_gil(self) -> bool:
+        """Trials of a search mostly recall merits. A slow evaluator uses the threads itself."""
+        return isinstance(self.selector, SubsetSelector)
 
     @property
     def trials_(self) -> pd.DataFrame:
