@@ -32,7 +32,8 @@ def test_select_answers_as_python_does_and_its_next_commands_work(fslab, tmp_pat
     assert "\x1b" not in printed and printed.strip().split("\n\n")[0] in fslab("show").out
     assert "'=cmd()" in artifact(run, "columns.csv").read_text()
 
-    predict, reduce, register = (line.split()[1:] for line in printed.splitlines()[-3:])
+    predict, reduce, register = (line.split()[1:] for line in printed.splitlines()[-4:-1])
+    assert printed.endswith("To study other methods: fslab recommend my.2024.csv\n")
     for words in (predict, reduce):
         assert len(pd.read_csv(StringIO(fslab(*words[:2], "my.2024.csv").out))) == 150
     assert "models:/my.2024/1" in fslab(*register).out

@@ -25,7 +25,7 @@ def first(base, features, **aim):
 def test_advice_follows_the_meta_features(metric):
     sparse, dense = (first(planted(80), described(each), metric=metric) for each in (0.9, 0.1))
     assert (sparse.plan.selector, sparse.n_kept) == ("ig", 5)
-    assert 0.03 < sparse.gain < 0.1  # the planted effect, shrunk
+    assert sparse.gain == pytest.approx(0.1, abs=0.02)  # the planted effect
     assert sparse.low < sparse.gain < sparse.high
     assert sparse.reason.endswith("on 20 of 20 similar tables")
     assert all(int(name.split()[1]) % 2 and place <= 4 for name, place, _ in sparse.similar)

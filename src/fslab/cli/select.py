@@ -58,7 +58,7 @@ def main(argv: Sequence[str]) -> int:
     folder.write({path.name: page.encode()})
     if not args.json:
         lines = [f"Page: {path}", *["Next"] * bool(commands), *(f"  {e}" for e in commands)]
-        if record.tags["task"] == "classification":
+        if record.tags["fslab.task"] == "classification":
             table = [args.file, *["--target", args.target] * (args.target is not None)]
             lines.append(
                 f"To study other methods: {shlex.join(['fslab', 'recommend', *map(redact, table)])}"

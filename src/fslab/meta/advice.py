@@ -35,9 +35,7 @@ def advise(base: KnowledgeBase, features: pd.Series, aim: Aim, count: int) -> li
     scores = forecast.by_similarity
     places = aim.utility(scores, base.matrix("kept").loc[scores.index])[among]
     places = places.rank(axis=1, ascending=False, method="min")
-    evidence = Evidence(
-        scores.set_axis(pd.Index(plans, tupleize_cols=False), axis=1), features, aim
-    )
+    evidence = Evidence({plan: scores[at] for at, plan in enumerate(plans)}, features, aim)
     by_score = sorted(among, key=lambda at: -forecast.scores[at])
     habits = [plans[at] for at in by_score if plans[at] in HABITS]
     ranked, (gains, lows, highs) = forecast.rank(aim, among, count), forecast.gains

@@ -104,11 +104,8 @@ def grow(
             affordable = untried & (seconds < worker.seconds_left)
             if not (cells := first_cells(worth, affordable, ROUND)):
                 return
-            overdue = (
-                worker.seconds_left
-                - _LEEWAY * sum(seconds[each] for each in cells)
-                - _START_SECONDS
-            )
+            allowed = _LEEWAY * sum(seconds[each] for each in cells) + _START_SECONDS
+            overdue = worker.seconds_left - allowed
             for at, number in cells:
                 if worker.seconds_left < overdue:
                     break

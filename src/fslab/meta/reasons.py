@@ -1,6 +1,6 @@
 """Why a plan is recommended: the first of a few kinds of evidence that speaks for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -17,10 +17,10 @@ _LEAST_LEAD = 0.002
 
 
 class Evidence:
-    """The known scores, with a column for each plan and the most similar table first."""
+    """The known scores, of each plan, with the most similar table first."""
 
-    def __init__(self, scores: pd.DataFrame, features: pd.Series, aim: Aim) -> None:
-        self._scores, self._features, self._aim = dict(scores.items()), features, aim
+    def __init__(self, scores: Mapping[Plan, pd.Series], features: pd.Series, aim: Aim) -> None:
+        self._scores, self._features, self._aim = scores, features, aim
 
     def reason(self, plan: Plan, habits: Sequence[Plan], first: Plan) -> str:
         """``habits`` come likeliest first, and ``first`` is the plan that leads the advice."""

@@ -56,6 +56,7 @@ class Runner:
         self._unreadable: dict[str, Failure] = {}
         self._latest: Dataset | None = None
         self._shared: Shared = {}
+        tie_workers()  # a study's, and those of a wrapper around an outside learner
 
     @cached_property
     def tracker(self) -> Tracker:
@@ -95,7 +96,6 @@ class Runner:
         batches: dict[str, dict[int, Assignment]] = defaultdict(dict)
         for number, each in enumerate(assignments):
             batches[selection_key(each.job, each.dataset)][number] = each
-        tie_workers()
         parallel = Parallel(
             n_jobs if len(assignments) > 1 else 1,
             return_as="generator_unordered",

@@ -25,7 +25,7 @@ from fslab.learners.prediction import SubsetPredictor
 
 
 class Memory(NamedTuple):
-    neighbourhood: Neighbourhood
+    hood: Neighbourhood  #: the field keeps the name that stored models have
     points: np.ndarray  #: the scaled training values, of shape (columns, padded rows)
 
 
@@ -72,7 +72,7 @@ class _Neighbours(BaseLearner):
         )
 
     def _polls(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        head_start = _head_start(self.model_.neighbourhood)
+        head_start = _head_start(self.model_.hood)
         polls, clear = np.empty((len(rows), len(head_start))), self._screenable(table, rows)
         if clear.any():
             polls[clear] = self._screened(table, rows[clear], len(head_start))
