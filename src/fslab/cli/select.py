@@ -60,9 +60,8 @@ def main(argv: Sequence[str]) -> int:
         lines = [f"Page: {path}", *["Next"] * bool(commands), *(f"  {e}" for e in commands)]
         if record.tags["fslab.task"] == "classification":
             table = [args.file, *["--target", args.target] * (args.target is not None)]
-            lines.append(
-                f"To study other methods: {shlex.join(['fslab', 'recommend', *map(redact, table)])}"
-            )
+            command = shlex.join(["fslab", "recommend", *map(redact, table)])
+            lines.append(f"To study other methods: {command}")
         print(printable("\n".join(lines)))
     return int(state != "finished")
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from fslab.kernels.threads import serial_blas
 from fslab.meta.aims import Aim
 from fslab.meta.forecast import Forecast
 from fslab.meta.knowledge_base import KnowledgeBase
@@ -28,6 +29,7 @@ class Advice(NamedTuple):
     similar: list[tuple[str, int, int]]  #: tables, the plan's place there, and among how many
 
 
+@serial_blas()
 def advise(base: KnowledgeBase, features: pd.Series, aim: Aim, count: int) -> list[Advice]:
     """The first plan is the likeliest to be best; each later one covers for those before."""
     plans, forecast = base.plans, Forecast(base, features, aim.metric)

@@ -15,6 +15,8 @@ from fslab.meta.recommender import precision
 
 #: An interval is meant to cover this share of the gains.
 COVERAGE = 0.8
+#: The model errs less on the tables that it was fitted on, so there it has to cover this share.
+_FITTED_COVERAGE = 0.84
 #: The typical error of a stabilised gain, and the size below which errors count as squares.
 _TYPICAL, _SMALL = 0.015, 0.005
 _REWEIGHTINGS = 4
@@ -50,7 +52,7 @@ class GainModel:
         typical = np.abs(errors[tried]).mean() if tried.any() else 0
         sums = np.nansum(np.abs(errors), axis=0) + _PRIOR_TABLES * typical
         self._sizes = sums / (tried.sum(axis=0) + _PRIOR_TABLES)
-        levels = (1 - COVERAGE) / 2, (1 + COVERAGE) / 2
+        levels = (1 - _FITTED_COVERAGE) / 2, (1 + _FITTED_COVERAGE) / 2
         self._ends = np.quantile((errors / self._sizes)[tried], levels) if typical else np.zeros(2)
 
     def predict(self, table: pd.DataFrame, terms: np.ndarray) -> np.ndarray:

@@ -77,10 +77,8 @@ def describe(job: Job, dataset: Dataset) -> dict[str, Any]:
     name = job.source.split(" ")[0]
     family = builtin_index().set_index("name")["family"].get(_builtin(job), dataset.md5[:10])
     if job.chosen["dataset"] == "synthetic":
-        name, family = (
-            "{} {}x{}".format(dataset.source, *dataset.X.shape),
-            job.settings["dataset"]["kind"],
-        )
+        name = "{} {}x{}".format(dataset.source, *dataset.X.shape)
+        family = job.settings["dataset"]["kind"]
     return {"name": name, "family": family, **meta_features(dataset)}
 
 
@@ -137,11 +135,8 @@ def _plan(job: Job) -> Plan:
         settings.append(f"tuning={job.chosen['tuning']}")
     if job.settings["least_cost"]:
         settings.append("least_cost=true")
-    metric, scores = (
-        job.settings["metric"],
-        any(e.endswith(".scoring") for e in job.flat_settings()),
-    )
-    if scores and metric not in ("auto", "accuracy"):
+    scores = any(key.endswith(".scoring") for key in job.flat_settings())
+    if scores and (metric := job.settings["metric"]) not in ("auto", "accuracy"):
         settings.append(f"metric={metric}")
     return Plan(selector, search, learner, tuple(sorted(settings)))
 

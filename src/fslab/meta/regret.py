@@ -69,22 +69,17 @@ def _choices(
         picks += [(name, *each) for each in enumerate(forecast.rank(aim, tried, SHORTLIST), 1)]
         wanted[name] = forecast.rank(aim, every, 1)[0]
     for name, place, at in picks:
-        plan = known.plans[at]
-        baseline = scores[known.number(plan.baseline, plan)]
-        promise = dict(zip(("promised", "low", "high"), forecast.gains[:, at], strict=True))
-        yield (
-            at,
-            promise
-            | {
-                "choice": name,
-                "place": place,
-                "selects": plan.selects,
-                "tried": wanted.get(name, at) in tried,
-                "score": scores[at],
-                "baseline": baseline,
-                "regret": scores[tried].max() - scores[at],
-            },
-        )
+        plan, (promised, low, high) = known.plans[at], forecast.gains[:, at]
+        outcome = {
+            "choice": name,
+            "place": place,
+            "selects": plan.selects,
+            "tried": wanted.get(name, at) in tried,
+            "score": scores[at],
+            "baseline": scores[known.number(plan.baseline, plan)],
+            "regret": scores[tried].max() - scores[at],
+        }
+        yield at, outcome | {"promised": promised, "low": low, "high": high}
 
 
 def leads(found: pd.DataFrame) -> pd.DataFrame:
