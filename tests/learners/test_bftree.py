@@ -13,12 +13,15 @@ from fslab.learners.bftree.growing import best_first, grow
 from fslab.learners.bftree.pruning import error_curve, pruned_tree
 from fslab.learners.bftree.splitting import NEGLIGIBLE, scratch_for
 from fslab.learners.trees.tree import tree_votes
+from fslab.learners.trees.workspace import Training
 from tests.support import accuracy_lead, assert_fast_path_is_exact, random_frame
 
 
 def full_tree(table):
-    scratch = scratch_for(table.arrays, table.columns)
-    return grow(table.arrays, table.rows, table.rows[:0], table.columns, 2.0, scratch)
+    def job(work):
+        return work, grow(work, table.rows, table.columns, scratch_for(work))
+
+    return Training(table, table.rows, 2).fit(table.columns, job)
 
 
 def gini_decrease(table, weights, values, goes_left):
@@ -59,20 +62,21 @@ def test_every_split_has_the_greatest_gini_decrease(seed):
     n_values = 4 if seed % 2 else 7  # the most for which the search is exact, or more
     X["many"] = ((pd.factorize(y)[0] + rng.integers(4, size=80) * 2) // 2 % n_values).astype(str)
     table = Table.encode(X, y, rng.uniform(0.5, 2, 80))
-    nodes, sides = full_tree(table), {}
-    assert len(nodes) > 5
-    for at, node in enumerate(nodes):
-        weights = sides[node.parent][node.side] if at else table.weights
-        np.testing.assert_allclose(node.counts, np.bincount(table.y, weights), atol=1e-9)
-        if node.priority:
-            split, values = node.split, table.values[node.split.column]
+    (work, splits), reaching = full_tree(table), {0: table.weights}
+    assert len(splits) > 5
+    for at, split in enumerate(splits):
+        weights, left = reaching[at], work.tree.first_child[at]
+        np.testing.assert_allclose(work.tree.counts[at], np.bincount(table.y, weights), atol=1e-9)
+        if split.gain:
+            values = table.values[split.column]
             goes_left = values <= split.threshold
             if table.n_levels[split.column]:
                 goes_left = np.isin(values, split.light_codes) == (split.left_share < 0.5)
-            decrease, sides[at] = gini_decrease(table, weights, values, goes_left)
+            decrease, sides = gini_decrease(table, weights, values, goes_left)
+            reaching[left], reaching[left + 1] = sides
             rivals = [gini_decrease(table, weights, *d)[0] for d in every_division(table, weights)]
             assert decrease == pytest.approx(max(rivals))
-            assert decrease == pytest.approx(node.priority * NEGLIGIBLE, abs=NEGLIGIBLE)
+            assert decrease == pytest.approx(split.gain / weights.sum() ** 2)
 
 
 def test_many_values_of_several_classes_are_ordered_well():
@@ -84,24 +88,25 @@ def test_many_values_of_several_classes_are_ordered_well():
 
 
 def test_the_best_waiting_node_is_expanded_first():
-    nodes = full_tree(Table.encode(*random_frame(1, 300)))
-    made, expanded = best_first.py_func(nodes)
+    work, splits = full_tree(Table.encode(*random_frame(1, 300)))
+    made, expanded = best_first.py_func(work._replace(nodes=work.nodes.view(np.recarray)), splits)
+    decreases = [splits[at].gain / work.tree.counts[at].sum() ** 2 for at in made]
     for e, number in enumerate(expanded):
         waiting = set(range(2 * e + 1)) - set(expanded[:e])
-        assert number == max(waiting, key=lambda each: (nodes[made[each]].priority, each))
+        assert number == max(waiting, key=lambda each: (round(decreases[each] / NEGLIGIBLE), each))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_error_curve_is_that_of_the_trees_of_each_size(seed):
     table = Table.encode(*random_frame(seed, 200, missing=0))
-    data, train, test, columns = table.arrays, table.rows[:140], table.rows[140:], table.columns
-    scratch = scratch_for(data, columns)
-    curve = error_curve(data, train, test, columns, 2.0, scratch)
+    work, train, test = full_tree(table)[0], table.rows[:140], table.rows[140:]
+    columns, scratch = table.columns, scratch_for(work)
+    curve = error_curve(work, train, test, columns, scratch)
     assert len(curve) > 5
     for size, error in enumerate(curve):
         pooled = np.ones((len(curve), 2))
         pooled[size:, 0] = 0
-        tree = pruned_tree(data, train, columns, 2.0, scratch, pooled)
+        tree = pruned_tree(work, train, columns, scratch, pooled)
         labels = tree_votes(tree, table.values, test, False).argmax(axis=1)
         assert len(tree.column) == 2 * size + 1
         assert error == pytest.approx(np.mean(labels != table.y[test]))

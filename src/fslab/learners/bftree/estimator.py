@@ -8,10 +8,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fslab.data.folds import Fold, partitions
 from fslab.data.subsets import Subsets
-from fslab.data.table import Arrays, Table
+from fslab.data.table import Table
 from fslab.errors import require, require_count
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import map_blocks
@@ -20,6 +21,7 @@ from fslab.learners.bftree.splitting import scratch_for
 from fslab.learners.prediction import Prediction, SubsetPredictor
 from fslab.learners.trees.base import TreeLearner
 from fslab.learners.trees.tree import Tree
+from fslab.learners.trees.workspace import Training, Workspace
 
 #: About how many elementary steps a cell costs on its way down a tree.
 _STEPS_PER_CELL = 20
@@ -80,29 +82,36 @@ class BFTree(TreeLearner):
         return next(partitions(table, rows, self.n_folds, as_seed(self.random_state)))
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Tree:
-        data, rows = _distinct(table, rows)
-        folds, min_weight = self._folds(table, rows), float(self.min_weight)
+        training, rows = Training(table, rows, self.min_weight), _distinct(table, rows)
+        folds = self._folds(table, rows)
 
-        def curves(start: int, stop: int) -> list[np.ndarray]:
-            scratch = scratch_for(data, columns)
-            return [error_curve(data, *f, columns, min_weight, scratch) for f in folds[start:stop]]
+        def curve(fold: Fold) -> np.ndarray:
+            return training.fit(columns, lambda w: error_curve(w, *fold, columns, scratch_for(w)))
 
-        blocks = map_blocks(curves, len(folds), _STEPS_PER_CELL * len(rows) * len(columns))
+        blocks = map_blocks(
+            lambda start, stop: [curve(fold) for fold in folds[start:stop]],
+            len(folds),
+            _STEPS_PER_CELL * len(rows) * len(columns),
+        )
         pooled = reduce(pool, chain(*blocks), np.zeros((0, 2)))
-        return pruned_tree(data, rows, columns, min_weight, scratch_for(data, columns), pooled)
+        return training.fit(
+            columns, lambda w: pruned_tree(w, rows, columns, scratch_for(w), pooled)
+        )
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
     ) -> SubsetPredictor:
         """Make the internal folds once, and fit all the subsets of a batch in one kernel."""
         self._check_params()
-        data, train = _distinct(table, train)
+        training, train = Training(table, train, self.min_weight), _distinct(table, train)
         parts = [train[:0], *chain(*self._folds(table, train))]
         inner, edges = np.concatenate(parts), np.cumsum([len(part) for part in parts])
 
         def predict(subsets: Subsets, out: Prediction) -> None:
-            used, min_weight = subsets.used(), float(self.min_weight)
-            predict_subsets(data, train, test, inner, edges, subsets, used, min_weight, out)
+            def fit_all(work: Workspace) -> None:
+                predict_subsets(work, train, test, inner, edges, subsets, scratch_for(work), out)
+
+            training.fit_subsets(subsets, fit_all)
 
         return predict
 
@@ -111,10 +120,6 @@ class BFTree(TreeLearner):
         return f"{name} < {midpoint:.12g}", f"{name} >= {midpoint:.12g}"
 
 
-def _distinct(table: Table, rows: np.ndarray) -> tuple[Arrays, np.ndarray]:
-    """The table and the rows that have weight, with a repeated row as one heavier row."""
-    rows = rows[table.weights[rows] > 0]
-    repeats = np.bincount(rows, minlength=len(table.rows))
-    if repeats.max() < 2:
-        return table.arrays, rows
-    return table.arrays._replace(weights=table.weights * repeats), np.unique(rows)
+def _distinct(table: Table, rows: np.ndarray) -> np.ndarray:
+    """The rows that have weight, each once. ``Training`` makes a repeated row a heavier one."""
+    return pd.unique(rows[table.weights[rows] > 0])

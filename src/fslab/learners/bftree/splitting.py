@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fslab.data.table import INDEX, Arrays
+from fslab.data.table import INDEX
 from fslab.kernels.jit import kernel, lean_kernel
 from fslab.kernels.ties import TIE
+from fslab.learners.trees.workspace import Workspace
 
 #: A smaller decrease in the index, or a smaller share of a node, is taken for a rounding error.
 NEGLIGIBLE = 1e-7
@@ -48,18 +49,10 @@ class Scratch(NamedTuple):
     present: np.ndarray  #: nominal values
 
 
-@kernel
-def scratch_for(data: Arrays, columns: np.ndarray) -> Scratch:
-    n_levels, n_classes = 1, data.n_classes
-    for column in columns:
-        n_levels = max(n_levels, data.n_levels[column] + 1)
+def scratch_for(work: Workspace) -> Scratch:
+    tally, (known, left) = work.scratch.tally, work.scratch.sides
     return Scratch(
-        np.empty(len(data.y)),
-        np.empty(n_classes),
-        np.empty(n_classes),
-        np.zeros((n_levels, n_classes)),
-        np.zeros(n_levels),
-        np.empty(n_levels, INDEX),
+        work.weights, known, left, tally, np.zeros(len(tally)), np.empty(len(tally), INDEX)
     )
 
 
@@ -197,31 +190,20 @@ def _goes_left(position: int, step: int, n_values: int) -> bool:
 
 
 @kernel
-def best_split(
-    data: Arrays,
-    columns: np.ndarray,
-    lists: np.ndarray,
-    start: int,
-    stop: int,
-    counts: np.ndarray,
-    floor: float,
-    scratch: Scratch,
-) -> Split:
-    """The split of a span of a stack that gains most, and more than the floor."""
+def best_split(work: Workspace, node: int, scratch: Scratch) -> Split:
+    """The node's split that gains most. A division of values is also left in ``tree.sides``."""
+    data, record, counts = work.data, work.nodes[node], work.tree.counts[node]
+    most, chosen, threshold, share = NEGLIGIBLE * record.weight**2, -1, np.nan, 0.0
     codes = scratch.present[:0]
-    most, chosen, threshold, share, at = floor, -1, np.nan, 0.0, 0
-    for column in columns:
+    for candidate in work.candidates[: work.state[0].n_candidates]:
+        column, rows = candidate.column, work.lists[candidate.list][record.start : record.stop]
         values = data.values[column]
-        if data.n_levels[column] == 0:
-            at += 1
-            gain, cut, s = _best_cut(values, data.y, lists[at, start:stop], counts, most, scratch)
+        if candidate.list:
+            gain, cut, s = _best_cut(values, data.y, rows, counts, most, scratch)
             if gain:
                 most, chosen, threshold, share = gain, column, cut, s
             continue
-        present, total = (
-            scratch.present[: _tally(values, data.y, lists[0, start:stop], scratch)],
-            0.0,
-        )
+        present, total = scratch.present[: _tally(values, data.y, rows, scratch)], 0.0
         for weight in scratch.known:
             total += weight
         if len(present) > _MOST_EXHAUSTIVE:
@@ -232,8 +214,9 @@ def best_split(
                 most, chosen, threshold, share = gain, column, np.nan, s
                 codes, count = np.empty(len(present), INDEX), 0
                 for i, code in enumerate(present):
-                    codes[count] = code
-                    count += _goes_left(i, step, len(present)) == (s < 0.5)
+                    left = _goes_left(i, step, len(present))
+                    work.tree.sides[code], codes[count] = not left, code
+                    count += left == (s < 0.5)
                 codes = codes[:count]
         for code in present:
             scratch.sizes[code] = 0.0

@@ -149,7 +149,7 @@ def step(work: Workspace, node: int, descend: bool) -> tuple[int, bool]:
 @inline_kernel
 def _n_branches(work: Workspace, node: int) -> int:
     n_levels = work.data.n_levels[work.tree.column[node]]
-    return n_levels if n_levels else 2
+    return n_levels if n_levels and work.tree.sides_start[node] == NONE else 2
 
 
 @inline_kernel
@@ -158,13 +158,18 @@ def _tally_branches(work: Workspace, node: int) -> int:
     record, sizes = work.nodes[node], work.offsets
     values, threshold = work.data.values[work.tree.column[node]], work.tree.threshold[node]
     n_branches, nominal = _n_branches(work, node), np.isnan(threshold)
+    sides_start = work.tree.sides_start[node]
     for branch in range(n_branches + 1):
         sizes[branch] = 0
     for row in work.lists[_UNSORTED][record.start : record.stop]:
-        if nominal:
-            taken = nominal_branch(values[row], n_branches)
-        else:
+        if not nominal:
             taken = np.uint64((values[row] > threshold) + 2 * np.isnan(values[row]))
+        elif sides_start == NONE:
+            taken = nominal_branch(values[row], n_branches)
+        elif np.isnan(values[row]):
+            taken = np.uint64(n_branches)
+        else:
+            taken = np.uint64(work.tree.sides[sides_start + int(values[row])])
         work.branch_of[row] = taken
         work.scratch.tally[taken, work.data.y[row]] += work.weights[row]
         sizes[taken] += 1

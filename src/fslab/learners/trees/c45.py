@@ -9,7 +9,7 @@ from fslab.kernels.threads import MIN_PARALLEL_STEPS, map_blocks, thread_count
 from fslab.learners.prediction import Prediction, decide
 from fslab.learners.trees.base import TreeLearner
 from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, merge_missing, step
-from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
+from fslab.learners.trees.pessimistic import PessimisticLearner
 from fslab.learners.trees.pruning import collapse, prune, settle_leaf
 from fslab.learners.trees.splitting import choose_test, may_split, rate_columns
 from fslab.learners.trees.tree import LEAF, NONE, ROOT, Tree, tree_votes
@@ -73,7 +73,7 @@ class C45(TreeLearner, PessimisticLearner):
 
     def _learn(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Tree:
         training = self._training(table, rows)
-        work = fit_in_workspace(training, columns, lambda work: self._grow(training, work, columns))
+        work = training.fit(columns, lambda work: self._grow(training, work, columns))
         order = _breadth_first(work.tree, work.state[0]["n_nodes"])
         tree = Tree._make([*(each[order] for each in work.tree[:-1]), np.empty(0, INDEX)])
         inner = tree.column != LEAF

@@ -14,7 +14,7 @@ from fslab.learners.prediction import Prediction, decide
 from fslab.learners.readable import ReadableLearner, Rule, rule_for
 from fslab.learners.trees.base import among, either_side
 from fslab.learners.trees.branching import branch_out, deal_sorted, find_test, step
-from fslab.learners.trees.pessimistic import PessimisticLearner, fit_in_workspace
+from fslab.learners.trees.pessimistic import PessimisticLearner
 from fslab.learners.trees.pruning import as_good, leaf_estimate, settle_leaf, sum_children
 from fslab.learners.trees.tree import LEAF, NONE, ROOT
 from fslab.learners.trees.workspace import Training, Workspace, begin_fit, plant_root
@@ -110,7 +110,7 @@ class PART(ReadableLearner, PessimisticLearner):
             edges, counts = rules.edges[: n_rules + 1].copy(), rules.counts[:n_rules].copy()
             return DecisionList(edges, counts, *conditions)
 
-        return fit_in_workspace(self._training(table, rows), columns, learn)
+        return self._training(table, rows).fit(columns, learn)
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
         return _list_votes(self.model_, len(self.model_.counts), table.values, rows)

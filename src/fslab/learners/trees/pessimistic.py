@@ -1,7 +1,7 @@
 """What C4.5 and PART share as estimators: their settings, and fits in a reusable workspace."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -42,7 +42,7 @@ class PessimisticLearner(WeightedLearner):
         require_count("min_leaf", self.min_leaf)
 
     def _training(self, table: Table, rows: np.ndarray) -> Training:
-        return Training(table, rows, self.confidence, self.min_leaf, self._by_entropy)
+        return Training(table, rows, self.min_leaf, self.confidence, self._by_entropy)
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -52,29 +52,7 @@ class PessimisticLearner(WeightedLearner):
         training = self._training(table, train)
 
         def predict(subsets: Subsets, out: Prediction) -> None:
-            widest = np.count_nonzero(subsets.base) + np.diff(subsets.edges).max(initial=0)
-            in_workspace(
-                lambda room: training.workspace(widest, widest, room, _N_MEMO),
-                lambda work: self._predict_subsets(work, subsets, test, out),
-            )
+            fit_all = partial(self._predict_subsets, subsets=subsets, test=test, out=out)
+            training.fit_subsets(subsets, fit_all, _N_MEMO)
 
         return predict
-
-
-def fit_in_workspace[T](
-    training: Training, columns: np.ndarray, job: Callable[[Workspace], T]
-) -> T:
-    """Run one fit on the columns."""
-    n_numeric = int(np.count_nonzero(training.data.n_levels[columns] == 0))
-    return in_workspace(lambda room: training.workspace(len(columns), n_numeric, room), job)
-
-
-def in_workspace[T](allocate: Callable[[int], Workspace], job: Callable[[Workspace], T]) -> T:
-    """Run a job, and again with more room in the rare case that it runs out."""
-    room = 2
-    while True:
-        work = allocate(room)
-        result = job(work)
-        if not work.state[0]["full"]:
-            return result
-        room *= 4

@@ -1,15 +1,17 @@
-"""The memory in which C4.5 and PART grow trees, allocated once for any number of fits.
+"""The memory in which C4.5, PART and BFTree grow trees, allocated once for any number of fits.
 
 A growing node owns one range of positions in every row of ``lists``. Row 0 lists the node's rows
 of the table; each later row lists them by rising value of one numeric column, missing values
 last. Splitting a node regroups its range stably and in place, so nothing is sorted again.
 """
 
+from collections.abc import Callable
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Arrays, Table
 from fslab.kernels.entropy import whole_terms
 from fslab.kernels.jit import inline_kernel, lean_kernel
@@ -126,10 +128,15 @@ class Workspace(NamedTuple):
 
 
 class Training:
-    """Training rows and settings, from which workspaces are made."""
+    """Training rows and settings, which run jobs in workspaces. ``confidence`` is for pruning."""
 
     def __init__(
-        self, table: Table, rows: np.ndarray, confidence: float, min_leaf: float, by_entropy: bool
+        self,
+        table: Table,
+        rows: np.ndarray,
+        min_leaf: float,
+        confidence: float = 0.5,
+        by_entropy: bool = False,
     ) -> None:
         weights = np.bincount(rows, table.weights[rows], len(table.rows))
         self.data = table.arrays._replace(y=table.y.view(UNSIGNED), weights=weights)
@@ -143,7 +150,28 @@ class Training:
     def scratch(self) -> Scratch:
         return Scratch.allocate(self.n_rows, self.n_branches, self.data.n_classes)
 
-    def workspace(self, n_columns: int, n_numeric: int, room: int, n_memo: int = 0) -> Workspace:
+    def fit[T](self, columns: np.ndarray, job: Callable[[Workspace], T]) -> T:
+        """Run one fit on the columns."""
+        n_numeric = int(np.count_nonzero(self.data.n_levels[columns] == 0))
+        return self._run(job, len(columns), n_numeric, 0)
+
+    def fit_subsets(
+        self, subsets: Subsets, job: Callable[[Workspace], None], n_memo: int = 0
+    ) -> None:
+        """Run the fits of a batch, which can remember ``n_memo`` ratings for each other."""
+        widest = np.count_nonzero(subsets.base) + np.diff(subsets.edges).max(initial=0)
+        self._run(job, widest, widest, n_memo)
+
+    def _run[T](self, job: Callable[[Workspace], T], *sizes: int) -> T:
+        """Run a job, and again with more room in the rare case that it runs out."""
+        room = 2
+        while True:
+            result = job(work := self._workspace(room, *sizes))
+            if not work.state[0]["full"]:
+                return result
+            room *= 4
+
+    def _workspace(self, room: int, n_columns: int, n_numeric: int, n_memo: int) -> Workspace:
         """Memory for fits on up to so many columns, which ``room`` multiplies.
 
         The parts that are sized for the worst case cost nothing until they are written.
@@ -151,7 +179,7 @@ class Training:
         size, n_table_rows = room * (self.n_rows + 32), len(self.data.y)
         column, first_child, n_children, code, sides_start = np.empty((5, size), INDEX)
         threshold, share = np.empty((2, size))
-        counts, sides = np.empty((size, self.data.n_classes)), np.empty(0, INDEX)
+        counts, sides = np.empty((size, self.data.n_classes)), np.zeros(self.n_branches, INDEX)
         return Workspace(
             self.data,
             self.terms,
