@@ -57,6 +57,12 @@ def csv_file(shape: Shape) -> Path:
     return path
 
 
+def build(name: str, overrides: list[str], task: str) -> Any:
+    """The learner or the selector that a method's name and overrides stand for."""
+    job = compose(overrides).for_task(task)
+    return (build_learner if name.startswith("learner") else build_selector)(job)
+
+
 def fit(estimator: Any, X: Any, y: Any) -> None:
     estimator.fit(X, y)
     if hasattr(estimator, "predict"):
@@ -136,13 +142,12 @@ def python_row(estimator: Any, shapes: dict[str, Shape], patience: float) -> dic
 
 
 def time_method(name: str, overrides: list[str], args: argparse.Namespace) -> None:
-    job, shapes = compose(overrides), SHAPES
+    shapes = SHAPES
     if args.numeric:
-        job = job.regression
         shapes = {
             key: each._replace(n_classes=0) for key, each in SHAPES.items() if each.n_classes == 2
         }
-    estimator = (build_learner if name.startswith("learner") else build_selector)(job)
+    estimator = build(name, overrides, "regression" if args.numeric else "classification")
     X, y = Shape(300, 8, 0 if args.numeric else 2).make()
     with suppress(TaskError):
         fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compiles

@@ -45,6 +45,8 @@ SHAPES = {
 
 #: An MLP's time is proportional to its epochs, and all 500 would take up to a quarter of an hour.
 _SHORTENED = {"learner mlp": (", 5 epochs", ["learner.n_epochs=5"])}
+#: These also run around the learner that their class has by default.
+_AROUND = {"selector rfe": "gbm", "selector permutation": "rf"}
 
 
 def methods(wanted: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
@@ -56,3 +58,7 @@ def methods(wanted: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
             if name != "none" and label != "learner auto" and wanted(label):
                 note, settings = _SHORTENED.get(label, ("", []))
                 yield label + note, [*others, f"{group}={name}", *settings]
+            if label in _AROUND and wanted(
+                label := f"{label} around {(learner := _AROUND[label])}"
+            ):
+                yield label, [f"selector={name}", f"learner={learner}"]

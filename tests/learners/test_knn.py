@@ -40,7 +40,7 @@ def test_many_rows_are_sampled_by_class_and_it_says_so(caplog):
     with caplog.at_level(logging.INFO, "fslab"):
         model = KNN(max_rows=30).fit(*random_frame(0, n_rows=300))
     assert np.diff(model.model_.hood.edges).tolist() == [10, 10, 10]
-    assert "Sampling 30 rows for kNN" in caplog.text
+    assert "Sampling 30 rows for KNN" in caplog.text
 
 
 @pytest.mark.parametrize("k", [1, 7])

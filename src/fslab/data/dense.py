@@ -76,6 +76,15 @@ class DenseEncoding(NamedTuple):
         squares = np.square(np.atleast_2d(coefficients)).sum(axis=0)
         return np.sqrt(np.bincount(self.source, squares, n_columns))
 
+    def terms(self, X: np.ndarray, coefficients: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """What each of some rising columns, which include all that are encoded here, adds to
+        ``X @ coefficients``. The shape is (columns, rows, outputs)."""
+        terms = np.zeros((len(columns), len(X), coefficients.shape[1]))
+        np.add.at(
+            terms, np.searchsorted(columns, self.source), X.T[..., None] * coefficients[:, None]
+        )
+        return terms
+
     def transform(self, table: Table, rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
         """The matrix, of shape (rows, encoded columns)."""
         matrix: np.ndarray = np.empty((len(rows), len(self.source)), dtype)

@@ -12,6 +12,7 @@ from typing import Any, overload
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 
 def _supported(**options: bool) -> dict[str, bool]:
@@ -31,13 +32,14 @@ class _CompilationNotice(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.said and started.data["dispatcher"].__module__.startswith("fslab."):
             self.said = True
-            logging.getLogger("fslab.kernels").warning(COMPILING)
+            logging.getLogger("fslab.kernels").warning(
+                "Compiling kernels. Later runs skip this wait."
+            )
 
     def on_end(self, ended: event.Event) -> None:
         pass
 
 
-COMPILING = "Compiling kernels. Later runs skip this wait."
 event.register("numba:compile", _CompilationNotice())
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", **_supported(no_cfunc_wrapper=True)}
@@ -67,5 +69,6 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 #: For a kernel that allocates nothing, where counting references would cost more than its work.
 lean_kernel = kernel(**_supported(_nrt=False))
 
-#: For one so small that even passing its arguments would.
-inline_kernel = kernel(**_supported(_nrt=False), forceinline=True)
+#: For a part of other kernels, so small that even passing its arguments would. It is compiled and
+#: cached only within its callers; called from Python, it is a plain function.
+inline_kernel = register_jitable(**_OPTIONS, **_supported(_nrt=False), forceinline=True)

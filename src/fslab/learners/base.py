@@ -83,15 +83,15 @@ class BaseLearner(TableEstimator, ABC):
         """Further arguments of ``_learn`` that fits on these rows can share, such as bins."""
         return {}
 
-    def _at_most(self, max_rows: int | None, table: Table, rows: np.ndarray) -> np.ndarray:
+    def _at_most(
+        self, max_rows: int | None, table: Table, rows: np.ndarray, random_state: Any = 1
+    ) -> np.ndarray:
         """The rows, or a stratified sample of them that has every class."""
         require_count("max_rows", max_rows, optional=True)
         if max_rows is None or len(rows) <= max_rows:
             return rows
-        strata = table.target.strata(rows)
-        return sample_rows(
-            strata, rows, max(max_rows, strata[rows].max() + 1), 1, f"for {self.name}"
-        )
+        size = max(max_rows, len(np.unique(table.y[rows])) if table.n_classes else 0)
+        return sample_rows(table.target.strata(rows), rows, size, random_state, f"for {self.name}")
 
     def _importances(self) -> np.ndarray | None:
         """How much the model relies on each of the table's columns, if it can tell."""
@@ -148,7 +148,8 @@ class BaseLearner(TableEstimator, ABC):
     ) -> Prediction:
         """Predict the rows with one column at a time taken from other rows.
 
-        ``donors`` has shape (shuffles, rows), and the result (columns × shuffles, rows).
+        The columns rise. ``donors`` has shape (shuffles, rows), and the result
+        (columns × shuffles, rows).
         """
         return predict_each_shuffle(self.predict_table, table, rows, donors, columns)
 

@@ -34,6 +34,11 @@ class Prediction(NamedTuple):
         if self.proba.size:
             self.proba[where] = part.proba
 
+    def by_model(self, n_rows: int) -> Prediction:
+        """Several models' predictions of the same rows, one after another, as a batch."""
+        values = self.values.reshape(-1, n_rows)
+        return Prediction(values, self.proba.reshape(*values.shape, self.proba.shape[1]))
+
     def squared_errors(self, y: np.ndarray) -> np.ndarray:
         """For each model of a batch and each row; with classes, the Brier score."""
         values, proba = self
@@ -61,9 +66,8 @@ def predict_each_shuffle(
         new = Table.unlabelled(values, table.schema, table.target.classes)
         for at, j in enumerate(columns[start:stop], start):
             own, values[j] = values[j].copy(), table.values[j, donors.ravel()]
-            labels, proba = predict(new, new.rows)
-            found = labels.reshape(donors.shape), proba.reshape(*donors.shape, table.n_classes)
-            out.put(slice(at * len(donors), (at + 1) * len(donors)), Prediction(*found))
+            found = predict(new, new.rows).by_model(len(rows))
+            out.put(slice(at * len(donors), (at + 1) * len(donors)), found)
             values[j] = own
 
     map_blocks(fill, len(columns), donors.size * len(table.columns))

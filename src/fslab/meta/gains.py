@@ -11,7 +11,7 @@ import pandas as pd
 
 from fslab.meta.features import MAX_ROWS
 from fslab.meta.plan import Plan
-from fslab.meta.recommender import precision
+from fslab.meta.recommender import precision, shrunk_means
 
 #: An interval is meant to cover this share of the gains.
 COVERAGE = 0.8
@@ -20,8 +20,6 @@ _FITTED_COVERAGE = 0.84
 #: The typical error of a stabilised gain, and the size below which errors count as squares.
 _TYPICAL, _SMALL = 0.015, 0.005
 _REWEIGHTINGS = 4
-#: A plan's errors are pooled with those of all plans, as if those were this many tables more.
-_PRIOR_TABLES = 5
 
 
 class GainModel:
@@ -50,8 +48,7 @@ class GainModel:
         fitted, tried = self._gains(tables, terms), ~np.isnan(gains)
         errors = (gains - fitted) / _spread(tables, fitted)
         typical = np.abs(errors[tried]).mean() if tried.any() else 0
-        sums = np.nansum(np.abs(errors), axis=0) + _PRIOR_TABLES * typical
-        self._sizes = sums / (tried.sum(axis=0) + _PRIOR_TABLES)
+        self._sizes = shrunk_means(np.nansum(np.abs(errors), axis=0), tried.sum(axis=0), typical)
         levels = (1 - _FITTED_COVERAGE) / 2, (1 + _FITTED_COVERAGE) / 2
         self._ends = np.quantile((errors / self._sizes)[tried], levels) if typical else np.zeros(2)
 

@@ -7,12 +7,11 @@ import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
 from fslab.meta import design
+from fslab.meta.features import MAX_ROWS
 from fslab.meta.plan import Plan
 
 #: The prior deviation of each kind of coefficient, as a multiple of a typical result's noise.
 _LANDMARK, _PART, _TRAIT, _PLAN = 3.0, 0.1, 0.03, 0.06
-#: Results on more rows than this are no more predictable, since landmarks see no more.
-_ENOUGH_ROWS = 1000
 #: A plan's noise is shrunk as if it had been typical on this many more tables.
 _PRIOR_TABLES = 5
 
@@ -68,8 +67,8 @@ class Recommender:
 
 
 def precision(tables: pd.DataFrame) -> np.ndarray:
-    """How far each table's results can be trusted. A table of 1,000 rows has 1."""
-    return np.sqrt(tables["rows"].to_numpy(float).clip(max=_ENOUGH_ROWS) / _ENOUGH_ROWS)
+    """How far each table's results can be trusted. It is 1 once the landmarks see no more rows."""
+    return np.sqrt(tables["rows"].to_numpy(float).clip(max=MAX_ROWS) / MAX_ROWS)
 
 
 def _plan_precision(targets: np.ndarray) -> np.ndarray:
@@ -79,7 +78,12 @@ def _plan_precision(targets: np.ndarray) -> np.ndarray:
     if not squares.any():
         return np.ones(len(counts))
     typical = squares.sum() / counts.sum()
-    return typical * (counts + _PRIOR_TABLES) / (squares + _PRIOR_TABLES * typical)
+    return typical / shrunk_means(squares, counts, typical)
+
+
+def shrunk_means(sums: np.ndarray, counts: np.ndarray, typical: float) -> np.ndarray:
+    """Each plan's mean error, drawn towards the typical one if the plan has few results."""
+    return (sums + _PRIOR_TABLES * typical) / (counts + _PRIOR_TABLES)
 
 
 def portfolio(expected: np.ndarray, errors: np.ndarray, count: int) -> list[int]:

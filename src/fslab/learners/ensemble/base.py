@@ -95,9 +95,7 @@ class TreeEnsemble(BaseLearner):
             add_changes(
                 self.model_, table.values, part, donors[:, start:stop].copy(), columns, sums
             )
-            values, proba = self._from_sums(sums.reshape(-1, sums.shape[-1]))
-            shape = len(columns) * len(donors), len(part)
-            return Prediction(values.reshape(shape), proba.reshape(*shape, proba.shape[1]))
+            return self._from_sums(sums.reshape(-1, sums.shape[-1])).by_model(len(part))
 
         steps = STEPS_PER_TREE * len(self.model_.roots) * len(donors)
         parts = zip(*map_blocks(predict, len(rows), steps), strict=True)

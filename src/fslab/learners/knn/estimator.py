@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fslab.data.dense import DenseEncoding, column_ranges
-from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.errors import require_count
 from fslab.kernels.threads import map_blocks, parallel_map, serial_blas
@@ -57,8 +56,7 @@ class _Neighbours(BaseLearner):
         """The ``rows``, ``edges`` and ``targets`` of a ``Neighbourhood``."""
 
     def _neighbourhood(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> Neighbourhood:
-        size = self.max_rows or len(rows)
-        rows = sample_rows(table.target.strata(rows), rows, size, self.random_state, "for kNN")
+        rows = self._at_most(self.max_rows, table, rows, self.random_state)
         rows, edges, targets = self._arranged(table, rows)
         k = math.ceil(math.sqrt(len(rows))) if self.n_neighbors == "sqrt" else int(self.n_neighbors)
         nominal, limits = table.n_levels[columns] > 0, column_ranges(table.values, rows, columns)

@@ -1,5 +1,6 @@
 """The naive Bayes classifier."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
 from fslab.kernels.threads import map_blocks
+from fslab.learners.additive import AdditiveLearner
 from fslab.learners.base import WeightedLearner
 from fslab.learners.naive_bayes.fitting import Likelihoods, fit_normals, log_priors, tally
 from fslab.learners.naive_bayes.posteriors import (
     BLOCK_ROWS,
     MAX_EXACT_WEIGHT,
-    first_columns,
+    log_likelihoods,
     log_posteriors,
     predict_subsets,
 )
@@ -26,7 +28,7 @@ MAX_KEPT = 2**20
 _UNIVARIATE = ("ig", "gr", "su", "chi2", "bns", "fisher", "anova", "oner")
 
 
-class NaiveBayes(WeightedLearner):
+class NaiveBayes(AdditiveLearner, WeightedLearner):
     """Naive Bayes, with Laplace-smoothed counts and a normal distribution for numbers.
 
     A number is rounded to its column's precision, the mean gap between distinct training
@@ -107,18 +109,30 @@ class NaiveBayes(WeightedLearner):
         map_blocks(estimate, len(columns), 4 * len(rows))
         return model
 
-    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        votes = np.empty((len(rows), table.n_classes))
+    def _sums(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        sums = np.empty((len(rows), table.n_classes))
         none_kept, every = np.empty((0, 0, 0)), np.arange(len(self.model_.columns), dtype=INDEX)
 
         def fill(start: int, stop: int) -> None:
-            part, out = rows[start:stop], votes[start:stop]
+            part, out = rows[start:stop], sums[start:stop]
             for at in range(0, len(part), BLOCK_ROWS):
-                sums = log_posteriors(self.model_, none_kept, table.values, part, at, every)
-                out[at : at + BLOCK_ROWS] = np.exp(sums - sums.max(axis=0)).T
+                block = log_posteriors(self.model_, none_kept, table.values, part, at, every)
+                out[at : at + BLOCK_ROWS] = (block - block.max(axis=0)).T
 
         map_blocks(fill, len(rows), self.model_.mean.size)
-        return votes
+        return sums
+
+    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        return np.exp(self._sums(table, rows))
+
+    def _terms(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        _, used, positions = np.intersect1d(columns, self.model_.columns, return_indices=True)
+        terms = np.zeros((len(columns), len(rows), table.n_classes))
+        terms[used] = log_likelihoods(self.model_, table.values, rows, positions).swapaxes(1, 2)
+        return terms
+
+    def _from_sums(self, sums: np.ndarray) -> Prediction:
+        return self._decide(np.exp(sums - reduce(np.maximum, sums.T)[:, None]))
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray
@@ -130,7 +144,7 @@ class NaiveBayes(WeightedLearner):
         if model.exponent.sum() > MAX_EXACT_WEIGHT:
             return super().subset_predictor(table, train, test)
         n_kept = min(len(table.columns), MAX_KEPT // max(1, table.n_classes * len(test)))
-        kept = first_columns(model, table.values, test, n_kept)
+        kept = log_likelihoods(model, table.values, test, np.arange(n_kept))
 
         def predict(subsets: Subsets, out: Prediction) -> None:
             predict_subsets(model, kept, table.values, test, subsets, *out)

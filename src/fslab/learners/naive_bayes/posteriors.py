@@ -47,7 +47,7 @@ def log_normal_masses(
 
 
 @kernel
-def _log_likelihoods(
+def _write_log_likelihoods(
     model: Likelihoods, at: int, values: np.ndarray, rows: np.ndarray, out: np.ndarray
 ) -> None:
     """Write one column's log-likelihoods into ``out[class, :len(rows)]``."""
@@ -89,7 +89,7 @@ def _add_columns(
             terms, offset = kept[at], np.uint64(start)
         else:
             terms, offset = np.empty(sums.shape), np.uint64(0)
-            _log_likelihoods(model, int64(at), values, rows[start : start + n_rows], terms)
+            _write_log_likelihoods(model, int64(at), values, rows[start : start + n_rows], terms)
         sign = -1.0 if removed[at] else 1.0
         for c in range(n_classes):
             for i in range(n_rows):
@@ -115,12 +115,14 @@ def log_posteriors(
 
 
 @kernel
-def first_columns(model: Likelihoods, values: np.ndarray, rows: np.ndarray, n: int) -> np.ndarray:
-    """The log-likelihoods of the first ``n`` columns, of shape (n, classes, rows)."""
-    kept = np.empty((n, len(model.log_prior), len(rows)))
-    for at in range(n):
-        _log_likelihoods(model, at, values, rows, kept[at])
-    return kept
+def log_likelihoods(
+    model: Likelihoods, values: np.ndarray, rows: np.ndarray, positions: np.ndarray
+) -> np.ndarray:
+    """Those of the columns at some positions in the model, of shape (columns, classes, rows)."""
+    terms = np.empty((len(positions), len(model.log_prior), len(rows)))
+    for i, at in enumerate(positions):
+        _write_log_likelihoods(model, at, values, rows, terms[i])
+    return terms
 
 
 @kernel
@@ -133,7 +135,7 @@ def predict_subsets(
     labels: np.ndarray,
     log_votes: np.ndarray,
 ) -> None:
-    """Write each subset's labels. ``kept`` is what ``first_columns`` gave.
+    """Write each subset's labels. ``kept`` has the first columns' log-likelihoods.
 
     If ``log_votes`` has columns, it gets each class's log-posterior less the winner's.
     """

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import expit, logit
 
 from fslab.data.dense import DenseEncoding
-from fslab.data.sampling import sample_rows
 from fslab.data.table import Table
 from fslab.kernels.threads import serial_blas
 from fslab.kernels.ties import TIE
+from fslab.learners.additive import AdditiveLearner
 from fslab.learners.base import WeightedLearner
+from fslab.learners.prediction import Prediction
 from fslab.learners.ridge.estimator import BLOCK_CELLS
 
 #: The penalties to choose from, for each unit of row weight.
@@ -34,7 +35,7 @@ class LogOdds(NamedTuple):
     alpha: float
 
 
-class RidgeClassifier(WeightedLearner):
+class RidgeClassifier(AdditiveLearner, WeightedLearner):
     """A penalised linear classifier that needs no tuning, and is quick on any shape of table.
 
     It is a ridge regression on each class's indicator. The penalty is the one with the least
@@ -73,8 +74,9 @@ class RidgeClassifier(WeightedLearner):
         if len(classes := np.unique(table.y[rows])) < 2:
             return None
         encoding = DenseEncoding.centring(table, rows, columns)
-        size = max(MAX_CELLS // len(encoding.source), len(classes))
-        rows = sample_rows(table.y, rows, size, self.random_state, "for RidgeClassifier")
+        rows = self._at_most(
+            max(MAX_CELLS // len(encoding.source), 1), table, rows, self.random_state
+        )
         X, weights = clipped(encoding, table, rows), table.weights[rows]
         Y = (table.y[rows, None] == (classes[1:] if len(classes) == 2 else classes)).astype(float)
         with serial_blas():
@@ -89,15 +91,32 @@ class RidgeClassifier(WeightedLearner):
     def _importances(self) -> np.ndarray:
         return self.model_.encoding.norms(self.model_.coefficients.T, self.n_features_in_)
 
-    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        encoding, coefficients, intercepts, classes, _ = self.model_
+    def _sums(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        encoding, coefficients, intercepts, _, _ = self.model_
         blocks = np.array_split(rows, 1 + len(rows) * len(coefficients) // BLOCK_CELLS)
         sums = [np.einsum("ij,jk->ik", clipped(encoding, table, b), coefficients) for b in blocks]
-        log_odds = np.vstack(sums) + intercepts
-        votes = np.zeros((len(rows), table.n_classes))
+        return np.vstack(sums) + intercepts
+
+    def _terms(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        encoding = self.model_.encoding.take(
+            chosen := np.isin(self.model_.encoding.source, columns)
+        )
+        return encoding.terms(
+            clipped(encoding, table, rows), self.model_.coefficients[chosen], columns
+        )
+
+    def _chances(self, log_odds: np.ndarray) -> np.ndarray:
+        """Each class's probability against the rest."""
+        chances, classes = np.zeros((len(log_odds), len(self.class_weights_))), self.model_.classes
         both = np.hstack([-log_odds, log_odds]) if len(classes) == 2 else log_odds
-        votes[:, classes] = expit(both) + np.finfo(float).tiny
-        return votes
+        chances[:, classes] = expit(both) + np.finfo(float).tiny
+        return chances
+
+    def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        return self._chances(self._sums(table, rows))
+
+    def _from_sums(self, sums: np.ndarray) -> Prediction:
+        return self._decide(self._chances(sums))
 
 
 def clipped(encoding: DenseEncoding, table: Table, rows: np.ndarray) -> np.ndarray:

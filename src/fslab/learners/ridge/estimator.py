@@ -11,6 +11,7 @@ from fslab.data.subsets import Subsets, gather_runs
 from fslab.data.table import INDEX, Table
 from fslab.errors import require
 from fslab.kernels.threads import serial_blas
+from fslab.learners.additive import AdditiveLearner
 from fslab.learners.base import WeightedRegressor, mean_target
 from fslab.learners.prediction import Prediction, SubsetPredictor, compacted
 from fslab.learners.ridge.solver import Problem, predict, solve
@@ -32,7 +33,7 @@ class LinearModel(NamedTuple):
     limits: np.ndarray  #: of shape (2, encoded columns): what values are clipped to
 
 
-class Ridge(WeightedRegressor):
+class Ridge(AdditiveLearner, WeightedRegressor):
     """Least squares with a penalty on the squared coefficients.
 
     Numeric columns are standardised, nominal ones are one-hot encoded, and a missing value is the
@@ -116,6 +117,18 @@ class Ridge(WeightedRegressor):
         blocks = _blocks(rows, 1 + BLOCK_CELLS // len(coefficients))
         matrices = (encoding.transform(table, block).clip(*limits) for block in blocks)
         return self.mean_ + np.hstack([np.einsum("ij,j->i", X, coefficients) for X in matrices])
+
+    def _sums(self, table: Table, rows: np.ndarray) -> np.ndarray:
+        return self._estimates(table, rows)[:, None]
+
+    def _terms(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        encoding, coefficients, _, limits = self.model_
+        encoding = encoding.take(chosen := np.isin(encoding.source, columns))
+        X = encoding.transform(table, rows).clip(*limits[:, chosen])
+        return encoding.terms(X, coefficients[chosen, None], columns)
+
+    def _from_sums(self, sums: np.ndarray) -> Prediction:
+        return Prediction(sums[:, 0], sums[:, :0])
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray

@@ -40,10 +40,8 @@ class Refits:
         """Predictions of shape (subsets, test rows). A subset has columns for each fold."""
         tasks = [task for per_fold in subsets for task in enumerate(per_fold)]
         parts = zip(*parallel_map(lambda task: self.predict_fold(*task), tasks), strict=True)
-        values, proba = map(np.concatenate, parts)
         n_tested = sum(len(fold.test) for fold in self._folds)
-        shape = len(values) // n_tested, n_tested
-        return Prediction(values.reshape(shape), proba.reshape(*shape, proba.shape[1]))
+        return Prediction(*map(np.concatenate, parts)).by_model(n_tested)
 
     def scored(self, subsets: Sequence[Any]) -> Scored:
         """The same predictions, as a ``Judge`` takes them."""
