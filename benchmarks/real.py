@@ -1,7 +1,7 @@
 """Methods with their default settings on a folder of real tables, in Python or by `fslab run`.
 
-The folder has an index.tsv and a NAME.csv.gz for each of its rows, with the target last. A method
-gets a row of Markdown: its median time for each kind of table, and its slowest tables.
+The folder has an index.tsv and a NAME.csv.gz for each of its rows, with the target last. A
+method gets a row of Markdown: its median time for each kind of table, and its slowest tables.
 """
 
 import argparse

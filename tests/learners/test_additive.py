@@ -18,9 +18,12 @@ def test_replacing_a_term_gives_what_predicting_again_gives(learner, seed):
     table = Table.encode(X, y)
     fitted, test = table.columns[[4, 0, 3, 1]], table.rows[100:]
     model = clone(learner).fit_table(table, table.rows[:100], fitted)
-    given = table, test, rng.choice(table.rows, (3, 50)), table.columns[1:]
+    given = table, test, rng.choice(table.rows, (3, 50))
 
-    fast, plain = model.predict_shuffled(*given), BaseLearner.predict_shuffled(model, *given)
+    fast, plain = (
+        each.shuffle_predictor(model, *given)(table.columns[1:])
+        for each in (type(model), BaseLearner)
+    )
     assert_allclose(fast.values, plain.values, atol=1e-12)
     assert_allclose(fast.proba, plain.proba, atol=1e-12)
     assert np.ptp(np.dstack(fast), axis=0).any()

@@ -163,7 +163,7 @@ def test_shuffling_along_the_paths_gives_what_predicting_again_gives(learner):
     model, test = clone(learner).fit_table(table, table.rows[:100], table.columns), table.rows[100:]
     given = table, test, np.random.default_rng(0).permuted(np.tile(test, (3, 1)), axis=1)
     fast, plain = (
-        each.predict_shuffled(model, *given, table.columns[1:])
+        each.shuffle_predictor(model, *given)(table.columns[1:])
         for each in (type(model), BaseLearner)
     )
     assert_allclose(fast.values, plain.values, atol=1e-12)

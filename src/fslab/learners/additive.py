@@ -6,7 +6,7 @@ import numpy as np
 
 from fslab.data.table import Table
 from fslab.learners.base import BaseLearner
-from fslab.learners.prediction import Prediction
+from fslab.learners.prediction import Prediction, ShufflePredictor
 
 
 class AdditiveLearner(BaseLearner):
@@ -24,12 +24,19 @@ class AdditiveLearner(BaseLearner):
     def _from_sums(self, sums: np.ndarray) -> Prediction:
         """The prediction from the outputs."""
 
-    def predict_shuffled(
-        self, table: Table, rows: np.ndarray, donors: np.ndarray, columns: np.ndarray
-    ) -> Prediction:
+    def shuffle_predictor(
+        self, table: Table, rows: np.ndarray, donors: np.ndarray
+    ) -> ShufflePredictor:
         if self.model_ is None:
-            return super().predict_shuffled(table, rows, donors, columns)
+            return super().shuffle_predictor(table, rows, donors)
         read, places = np.unique(np.vstack([rows, donors]), return_inverse=True)
-        terms = self._terms(table, read, columns)
-        sums = terms[:, places[1:]] - terms[:, places[:1]] + self._sums(table, rows)
-        return self._from_sums(sums.reshape(-1, sums.shape[-1])).by_model(len(rows))
+        unshuffled = self._sums(table, rows)
+
+        def predict(columns: np.ndarray) -> Prediction:
+            terms = self._terms(table, read, columns)
+            sums = terms.take(places[1:], axis=1)
+            sums -= terms.take(places[:1], axis=1)
+            sums += unshuffled
+            return self._from_sums(sums.reshape(-1, sums.shape[-1])).by_model(len(rows))
+
+        return predict

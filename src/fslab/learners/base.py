@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from fslab.kernels.threads import using_threads
 from fslab.learners.prediction import (
     UNCLASSIFIED,
     Prediction,
+    ShufflePredictor,
     SubsetPredictor,
     decide,
     predict_each_shuffle,
@@ -143,15 +145,14 @@ class BaseLearner(TableEstimator, ABC):
 
         return predict
 
-    def predict_shuffled(
-        self, table: Table, rows: np.ndarray, donors: np.ndarray, columns: np.ndarray
-    ) -> Prediction:
-        """Predict the rows with one column at a time taken from other rows.
+    def shuffle_predictor(
+        self, table: Table, rows: np.ndarray, donors: np.ndarray
+    ) -> ShufflePredictor:
+        """A function that predicts the rows with one column at a time taken from other rows.
 
-        The columns rise. ``donors`` has shape (shuffles, rows), and the result
-        (columns × shuffles, rows).
+        ``donors`` has shape (shuffles, rows).
         """
-        return predict_each_shuffle(self.predict_table, table, rows, donors, columns)
+        return partial(predict_each_shuffle, self.predict_table, table, rows, donors)
 
     def _encode(self, X: Any) -> Table:
         check_is_fitted(self)

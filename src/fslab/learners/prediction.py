@@ -49,6 +49,8 @@ class Prediction(NamedTuple):
 
 #: Fills a blank prediction of shape (subsets, test rows) for a batch of non-empty subsets.
 SubsetPredictor = Callable[[Subsets, Prediction], None]
+#: For some rising columns, gives a prediction of shape (columns × shuffles, test rows).
+ShufflePredictor = Callable[[np.ndarray], Prediction]
 
 
 def predict_each_shuffle(
@@ -58,7 +60,7 @@ def predict_each_shuffle(
     donors: np.ndarray,
     columns: np.ndarray,
 ) -> Prediction:
-    """``BaseLearner.predict_shuffled`` for any model. A column's shuffles make up one table."""
+    """``BaseLearner.shuffle_predictor`` for any model. A column's shuffles make up one table."""
     out = Prediction.blank(table, len(columns) * len(donors), len(rows), with_proba=True)
 
     def fill(start: int, stop: int) -> None:

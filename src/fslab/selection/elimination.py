@@ -9,7 +9,7 @@ import pandas as pd
 
 from fslab.data.folds import Fold, holdouts
 from fslab.data.schema import Columns
-from fslab.data.table import INDEX, Table
+from fslab.data.table import Table
 from fslab.errors import require, require_number, unknown
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import parallel_map
@@ -22,14 +22,17 @@ from fslab.learners.prediction import Prediction
 from fslab.metrics import Cost, Scorer, Scoring
 from fslab.progress import progress
 from fslab.selection.base import Selector
-from fslab.selection.evaluators.judge import Judge
+from fslab.selection.evaluators.judge import Judge, mean_and_error
 from fslab.selection.permutation import ENOUGH_HELD_OUT, inner_folds, shuffle_columns
+from fslab.selection.scores.variance import order_by_f
 from fslab.selection.size import require_size, size_of
 from fslab.selection.statistics.copies import later_copies
 
 IMPORTANCES = ("auto", "own", "permutation")
 #: Each step's permutation importances come from this many folds, and as many shuffles in each.
 _N_PERMUTED = 3
+#: An importance within this many standard errors of zero counts as none.
+_CLEAR_RISE = 2
 
 
 class Path(NamedTuple):
@@ -44,8 +47,9 @@ class Path(NamedTuple):
 class RecursiveElimination(HoldsBooster, Selector):
     """Fit a learner, drop its least important columns, and fit again.
 
-    Columns that only repeat an earlier one go first. Unless ``k`` is given, the elimination is
-    repeated in each inner fold, and the folds' test rows choose the size.
+    Columns that only repeat an earlier one go first, and of those that never had an importance,
+    the one with the least F statistic. Unless ``k`` is given, the elimination is repeated in each
+    inner fold, and the folds' test rows choose the size.
 
     Parameters
     ----------
@@ -58,8 +62,8 @@ class RecursiveElimination(HoldsBooster, Selector):
         error or a cost, within this share of it.
     importance : {"auto", "own", "permutation"}, default="auto"
         "own" is the learner's ``feature_importances_``, or a standardised linear model's weights.
-        "permutation" is the rise in squared error on held-out rows when a column is shuffled.
-        "auto" takes the first if the learner has it.
+        "permutation" is the rise in squared error on held-out rows when a column is shuffled, or
+        zero if that is within two standard errors. "auto" takes the first if the learner has it.
     step : float, default=0.2
         The share of the remaining columns that each step drops, and at least one.
     scoring, positive, cost
@@ -143,7 +147,7 @@ class RecursiveElimination(HoldsBooster, Selector):
         def follow(fold: Fold) -> tuple[np.ndarray, Prediction]:
             """The fold's ranking, and what each size predicts for its test rows."""
             found = Prediction.blank(table, len(sizes), len(fold.test), with_proba=True)
-            ranking = np.append(forced, np.delete(table.columns, forced)).astype(INDEX)
+            ranking = order_by_f(table, fold.train, forced)
             elimination = _Elimination(as_learner(given), table, fold.train, self.importance, seed)
             for at, model in enumerate(elimination.run(ranking, sizes, len(forced))):
                 if len(fold.test):
@@ -198,8 +202,11 @@ class _Elimination:
         self, ranking: np.ndarray, sizes: np.ndarray, n_forced: int
     ) -> Iterator[Callable[[], BaseLearner]]:
         """Sort the ranking in place, step by step. For each size, yield a getter of its model."""
-        is_copy = np.zeros(len(ranking), bool)
-        is_copy[ranking] = later_copies(self._table, self._rows, ranking)
+        is_copy, order = (
+            np.zeros(len(ranking), bool),
+            np.r_[ranking[:n_forced], np.sort(ranking[n_forced:])],
+        )
+        is_copy[order] = later_copies(self._table, self._rows, order)
         for size in sizes:
             columns = np.sort(ranking[:size])
             model: Callable[[], BaseLearner] = cache(partial(self._fit, columns))
@@ -227,10 +234,9 @@ class _Elimination:
             tests, models = [test for _, test in self._folds], [f(columns) for f, _ in self._folds]
             rows = np.concatenate(tests)
             batches = shuffle_columns(table, models, tests, columns, _N_PERMUTED, self._seed)
-            rises = (
-                each.squared_error_rises(table.y[rows]) * table.weights[rows] for each in batches
-            )
-            found[columns] = np.concatenate([each.sum(axis=1) for each in rises])
+            rises = (each.squared_error_rises(table.y[rows]) for each in batches)
+            means, errors = np.hstack([mean_and_error(e, table.weights[rows], None) for e in rises])
+            found[columns] = np.where(np.abs(means) > _CLEAR_RISE * errors, means, 0)
         return found
 
     @cached_property

@@ -76,10 +76,13 @@ def shuffle_columns(
         return [np.concatenate(each, axis=axis) for each in parts]
 
     plain = pooled(lambda f: models[f].predict_table(table, tests[f]), 0)
+    predictors = parallel_map(
+        lambda f: models[f].shuffle_predictor(table, tests[f], donors[f]), range(len(models))
+    )
     stride = max(1, _MAX_PREDICTIONS // (n_shuffles * sum(each.size for each in plain)))
 
     def predict_batch(batch: np.ndarray) -> Shuffled:
-        more = pooled(lambda f: models[f].predict_shuffled(table, tests[f], donors[f], batch), 1)
+        more = pooled(lambda f: predictors[f](batch), 1)
         both = (np.concatenate([one[None], rest]) for one, rest in zip(plain, more, strict=True))
         return Shuffled(Prediction(*both), n_shuffles)
 

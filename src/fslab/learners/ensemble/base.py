@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,7 +15,7 @@ from fslab.learners.base import BaseLearner
 from fslab.learners.ensemble.binning import MAX_BINS, Bins, bin_columns
 from fslab.learners.ensemble.predicting import STEPS_PER_TREE, FlatTrees
 from fslab.learners.ensemble.shuffling import add_changes
-from fslab.learners.prediction import Prediction
+from fslab.learners.prediction import Prediction, ShufflePredictor
 
 #: A heavy row counts as at most this many rows, which share its weight.
 MAX_COPIES = 20
@@ -83,12 +84,16 @@ class TreeEnsemble(BaseLearner):
     def _importances(self) -> np.ndarray:
         return self.model_.gains(self.n_features_in_)
 
-    def predict_shuffled(
+    def shuffle_predictor(
+        self, table: Table, rows: np.ndarray, donors: np.ndarray
+    ) -> ShufflePredictor:
+        if self.model_ is None:
+            return super().shuffle_predictor(table, rows, donors)
+        return partial(self._predict_shuffled, table, rows, donors)
+
+    def _predict_shuffled(
         self, table: Table, rows: np.ndarray, donors: np.ndarray, columns: np.ndarray
     ) -> Prediction:
-        if self.model_ is None:
-            return super().predict_shuffled(table, rows, donors, columns)
-
         def predict(start: int, stop: int) -> Prediction:
             part = rows[start:stop]
             sums = np.tile(self._sums(table, part), (len(columns), len(donors), 1, 1))

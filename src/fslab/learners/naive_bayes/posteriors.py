@@ -38,9 +38,13 @@ def log_normal_masses(
         log_mass = max(constant + s * (linear + s * (quadratic + s * c)), LOG_FLOOR)
         out[i] = 0.0 if np.isnan(z) else on_grid(exponent * log_mass)
         n_beyond += abs(z) >= reach
+    last = -1  # the row that last needed erf, which in a sparse column has the same value
     for i in range(len(steps) if n_beyond else 0):
         z = abs((steps[i] - mean) * h)
-        if z >= reach:
+        if last >= 0 and steps[i] == steps[last]:
+            out[i] = out[last]
+        elif z >= reach:
+            last = i
             near, far = (z - h / 2) / math.sqrt(2), (z + h / 2) / math.sqrt(2)
             mass = (math.erfc(near) - math.erfc(far)) / 2
             out[i] = on_grid(exponent * (max(math.log(mass), LOG_FLOOR) if mass > 0 else LOG_FLOOR))

@@ -11,7 +11,6 @@ import numpy as np
 from fslab.data.dense import DenseEncoding
 from fslab.data.table import INDEX, Table
 from fslab.learners.ridge.classifier import clipped
-from fslab.selection.scores.variance import anova
 
 #: The ridge penalty of each forward selection, for each unit of row weight. The light one finds
 #: columns that correct each other, as in spectra. The heavy one prefers columns that are strong
@@ -29,11 +28,6 @@ def sizes_up_to(n_columns: int, n_forced: int) -> np.ndarray:
     """The rising sizes of subset that are tried: every small one, and then ever fewer."""
     sizes = np.array([*_SMALL_SIZES, *100 * 2 ** np.arange(20)])
     return np.unique([*sizes[(n_forced < sizes) & (sizes < n_columns)], n_forced, n_columns])
-
-
-def starting_order(table: Table, rows: np.ndarray, forced: np.ndarray) -> np.ndarray:
-    order = np.argsort(-anova(table, rows).values.astype(np.float32), kind="stable")
-    return _first(forced, order)
 
 
 def eliminate(
@@ -76,11 +70,12 @@ def _greedy(
     n_steps = min(len(given) + 4 * MAX_FORWARD, len(source))
     products, squares = X.T @ Y, np.einsum("ij,ij->j", X, X) + penalty
     factor, picked = np.empty((n_steps, len(source))), dict.fromkeys(forced.tolist())
+    n_wanted = min(len(forced) + MAX_FORWARD, len(np.unique(source)))
     for step in range(n_steps):
         gains = np.einsum("jk,jk->j", products, products) / squares
         j = given[step] if step < len(given) else (gains / (gains.max() or 1)).round(9).argmax()
         picked[source[j]] = None
-        if len(picked) >= len(forced) + MAX_FORWARD:
+        if len(picked) >= n_wanted:
             break
         factor[step] = (X[:, j] @ X - factor[:step, j] @ factor[:step]) / np.sqrt(squares[j])
         products -= np.outer(factor[step], products[j] / np.sqrt(squares[j]))

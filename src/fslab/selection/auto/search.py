@@ -19,6 +19,7 @@ from fslab.selection.auto import paths
 from fslab.selection.auto.learners import quick_form
 from fslab.selection.auto.refits import Refits, Scored
 from fslab.selection.evaluators.judge import Judge, mean_and_error
+from fslab.selection.scores.variance import order_by_f
 
 #: Rankings are compared at these numbers of free columns.
 _COMPARED_SIZES = (3, 5, 10, 20)
@@ -66,7 +67,7 @@ class Search:
 
     def _rank(self, forced: np.ndarray, numbered: tuple[int, Fold]) -> list[np.ndarray]:
         number, (rows, _) = numbered
-        start = paths.starting_order(self._table, rows, forced)
+        start = order_by_f(self._table, rows, forced)
 
         def importances(columns: np.ndarray) -> np.ndarray:
             return self._boosting.fit(number, columns).feature_importances_

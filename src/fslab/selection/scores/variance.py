@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from fslab.data.clusters import design_effects
-from fslab.data.table import Table
+from fslab.data.table import INDEX, Table
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks
 from fslab.selection.scores.base import Scores
@@ -37,6 +37,12 @@ def anova(table: Table, rows: np.ndarray) -> Scores:
 def f_test(table: Table, rows: np.ndarray) -> np.ndarray:
     """Each column's p-value in that analysis."""
     return np.nan_to_num(_analyse(table, rows)[2], nan=1.0)
+
+
+def order_by_f(table: Table, rows: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """Some columns, and then the rest by their F statistic."""
+    order = np.argsort(-anova(table, rows).values.astype(np.float32), kind="stable")
+    return np.append(first, order[~np.isin(order, first)]).astype(INDEX)
 
 
 def _analyse(table: Table, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
