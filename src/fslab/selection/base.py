@@ -123,6 +123,10 @@ class Reducer(TransformerMixin, TableEstimator, ABC):
     def reduce(self, table: Table) -> tuple[Table, np.ndarray]:
         """A table with the same rows, and the columns of it that a learner should use."""
 
+    def needed_columns(self) -> list[str]:
+        """The columns of a new frame that ``transform`` reads."""
+        return self.schema_.names.tolist()
+
     @property
     def holds_gil(self) -> bool:
         """Whether fits on several threads would only wait for each other."""
@@ -201,6 +205,9 @@ class Selector(SelectorMixin, Reducer):
 
     def reduce(self, table: Table) -> tuple[Table, np.ndarray]:
         return table, self.selected_
+
+    def needed_columns(self) -> list[str]:
+        return self.schema_.names[self.selected_].tolist()
 
     def transform(self, X: Any) -> Any:
         """The kept columns. A frame stays a frame, so nominal columns stay nominal.

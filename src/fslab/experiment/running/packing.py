@@ -17,7 +17,6 @@ from fslab.experiment.running.run import Result
 from fslab.experiment.running.wording import run_answer, run_description
 from fslab.learners.readable import ReadableLearner
 from fslab.selection import EncodedSelector
-from fslab.selection.base import Selector
 from fslab.tuning import TunedSelector
 
 
@@ -46,13 +45,6 @@ def pack(job: Job, dataset: Dataset, result: Result) -> Record:
         _packed(result.model, dataset.reading) if job.keeps_model else None,
         trials,
     )
-
-
-def needed_columns(model: Pipeline) -> list[str]:
-    """The columns of the raw frame that the model reads."""
-    selector = model[0]
-    names = selector.schema_.names
-    return (names[selector.selected_] if isinstance(selector, Selector) else names).tolist()
 
 
 def _files(job: Job, dataset: Dataset, result: Result) -> dict[str, str]:
@@ -96,7 +88,7 @@ def _packed(model: Pipeline, reading: Reading) -> PackedModel:
     from fslab.experiment.store.model_folder import model_files  # which imports MLflow
 
     (name, selector), learner = model.steps
-    columns = needed_columns(model)
+    columns = selector.needed_columns()
     selector = _without_other_values(selector, set(columns))
     selector.reading_ = reading.select(columns)
     inputs = columns or selector.schema_.names[:1].tolist()  # MLflow insists on one

@@ -1,19 +1,14 @@
-"""Processes: who owns a run, workers that end with their parent, and Ctrl-C."""
+"""Processes: who owns a run, and workers that end with their parent."""
 
 import os
-import signal
 import socket
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
 import psutil
 from hydra.experimental.callback import Callback
-
-_STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 def identity(pid: int | None = None) -> str:
@@ -61,23 +56,3 @@ class TiedWorkers(Callback):
     def on_multirun_start(self, config: Any, **_: Any) -> None:
         if config.hydra.runtime.choices["hydra/launcher"] == "joblib":
             tie_workers()
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold back Ctrl-C until the block ends. A second Ctrl-C does not wait."""
-    held = []
-
-    def hold(number: int, _: Any) -> None:
-        held.append(number)
-        if len(held) > 1:
-            raise KeyboardInterrupt
-
-    handlers = {number: signal.signal(number, hold) for number in _STOPPING}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    if held:
-        signal.raise_signal(held[0])

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fslab.errors import TaskError, explain, redact
 from fslab.experiment.config.job import Job
+from fslab.kernels.interrupts import raise_interrupt
 
 #: The artifact that holds the answer of `fslab select`.
 ANSWER = "answer.json"
@@ -43,6 +44,7 @@ class Failure(NamedTuple):
 
     @classmethod
     def of(cls, error: BaseException) -> Failure:
+        raise_interrupt(error)  # which is no failure of the job
         details = redact("".join(traceback.format_exception(error)))
         return cls(explain(error), details, isinstance(error, TaskError))
 

@@ -18,7 +18,7 @@ from fslab.data.dataset import Dataset
 from fslab.errors import InputError, explain
 from fslab.experiment.config.build import build_dataset
 from fslab.experiment.config.job import Job
-from fslab.experiment.running.processes import tie_workers, uninterrupted
+from fslab.experiment.running.processes import tie_workers
 from fslab.experiment.running.record import Failure, Outcome, Record
 from fslab.experiment.running.run import Shared, baseline_key, selection_key
 from fslab.experiment.running.worker import (
@@ -30,6 +30,7 @@ from fslab.experiment.running.worker import (
 )
 from fslab.experiment.store.recovery import Tracker
 from fslab.experiment.store.tracking import TrackedRun
+from fslab.kernels.interrupts import uninterrupted
 from fslab.progress import progress
 
 log = logging.getLogger("fslab")

@@ -14,7 +14,6 @@ from fslab.data.older_scikit_learn import older_scikit_learn
 from fslab.data.reading import Reading
 from fslab.data.stored import Format
 from fslab.errors import InputError, require
-from fslab.experiment.running.packing import needed_columns
 from fslab.experiment.store.model_folder import FORMAT_KEY
 from fslab.experiment.store.store import Store
 from fslab.experiment.store.trust import untrusted_types
@@ -57,4 +56,4 @@ def load_model(store: Store, model: str, trust: Sequence[str] = ()) -> tuple[Pip
         return loaded, loaded[0].reading_
     # fslab 0.1.0 kept two options beside the model, and only its commands applied them.
     kept = {key: metadata.get(key) for key in ("missing", "date_format")}
-    return loaded, Reading.of_schema(loaded[0].schema_, **kept).select(needed_columns(loaded))
+    return loaded, Reading.of_schema(loaded[0].schema_, **kept).select(loaded[0].needed_columns())

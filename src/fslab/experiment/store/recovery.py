@@ -17,12 +17,13 @@ from mlflow.exceptions import MlflowException
 from fslab.errors import InputError, explain
 from fslab.experiment.config.job import Job
 from fslab.experiment.environment import environment
-from fslab.experiment.running.processes import has_ended, uninterrupted
+from fslab.experiment.running.processes import has_ended
 from fslab.experiment.running.record import Failure, Lineage, Record
 from fslab.experiment.store.document import from_document, to_document
 from fslab.experiment.store.runs import search_runs
 from fslab.experiment.store.store import Store
 from fslab.experiment.store.tracking import KEY_TAG, PROCESS_TAG, TrackedRun
+from fslab.kernels.interrupts import uninterrupted
 
 log = logging.getLogger("fslab")
 

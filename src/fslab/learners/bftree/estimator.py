@@ -14,6 +14,7 @@ from fslab.data.folds import Fold, partitions
 from fslab.data.subsets import Subsets
 from fslab.data.table import Table
 from fslab.errors import require, require_count
+from fslab.kernels.interrupts import uninterrupted
 from fslab.kernels.java_random import as_seed
 from fslab.kernels.threads import map_blocks
 from fslab.learners.bftree.pruning import error_curve, pool, predict_subsets, pruned_tree
@@ -94,9 +95,10 @@ class BFTree(TreeLearner):
             _STEPS_PER_CELL * len(rows) * len(columns),
         )
         pooled = reduce(pool, chain(*blocks), np.zeros((0, 2)))
-        return training.fit(
-            columns, lambda w: pruned_tree(w, rows, columns, scratch_for(w), pooled)
-        )
+        with uninterrupted():
+            return training.fit(
+                columns, lambda w: pruned_tree(w, rows, columns, scratch_for(w), pooled)
+            )
 
     def subset_predictor(
         self, table: Table, train: np.ndarray, test: np.ndarray

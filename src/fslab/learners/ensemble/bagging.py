@@ -7,6 +7,7 @@ from numba import int64
 
 from fslab.data.table import INDEX, Table
 from fslab.kernels.hashing import draw_below, extend_hash
+from fslab.kernels.interrupts import uninterrupted
 from fslab.kernels.jit import kernel
 from fslab.kernels.threads import map_blocks, parallel_map, using_threads
 from fslab.learners.ensemble.base import as_copies, standardized
@@ -97,8 +98,13 @@ def grow_bag(
         work = GrowingTree.of(bins, len(rows), columns, table.n_classes, rules)
         fixed = bins, targets, rules, work, rows, columns, population
         parts = [slice(at, min(at + stride, stop)) for at in range(start, stop, stride)]
+
+        @uninterrupted()
+        def grow_part(at: slice) -> list[FlatTrees]:
+            return _grow_trees(*fixed, seeds[at], in_bag[at])
+
         with using_threads(1):  # they share the workspace
-            grown = parallel_map(lambda at: _grow_trees(*fixed, seeds[at], in_bag[at]), parts)
+            grown = parallel_map(grow_part, parts)
         return [tree for each in grown for tree in each]
 
     blocks = map_blocks(grow, n_trees, _GROWING_STEPS * len(rows))

@@ -11,6 +11,7 @@ from numba import int64
 
 from fslab.data.folds import Fold
 from fslab.data.table import INDEX
+from fslab.kernels.interrupts import uninterrupted
 from fslab.kernels.jit import kernel, lean_kernel
 from fslab.kernels.threads import MIN_PARALLEL_STEPS, parallel_map, thread_count
 from fslab.learners.ensemble.binning import Bins
@@ -77,7 +78,8 @@ class Booster:
                 trees, losses = zip(*map(self._round_on_threads, drawn), strict=True)
                 self.trees += chain(*trees)
             else:
-                trees, losses = _rounds(setup, state, self._workspace(), drawn)
+                with uninterrupted():
+                    trees, losses = _rounds(setup, state, self._workspace(), drawn)
                 self.trees += trees
             self.losses += losses
 
@@ -103,6 +105,7 @@ class Booster:
         """One round of ``_rounds``. Threads share the outputs, or a single tree's columns."""
         setup, state = self._setup, self._state
 
+        @uninterrupted()
         def grow(output: int) -> FlatTrees:
             targets, work = _targets(state, output), self._workspace()
             tree = grow_tree_on_threads(

@@ -10,6 +10,7 @@ from fslab.data.dense import DenseEncoding
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import Table
 from fslab.errors import require, require_count
+from fslab.kernels.interrupts import uninterrupted
 from fslab.kernels.java_random import as_seed, generator, shuffle
 from fslab.learners.base import Learner
 from fslab.learners.mlp.backpropagation import Network, initial_network, outputs, train, train_lanes
@@ -99,7 +100,8 @@ class MLP(Learner):
 
     def _untrained(self, state: np.ndarray, n_inputs: int, n_classes: int) -> Network:
         n_hidden = self.n_hidden or min((n_inputs + n_classes) // 2, MAX_HIDDEN)
-        return initial_network(state.copy(), n_inputs, int(n_hidden), n_classes)
+        with uninterrupted():
+            return initial_network(state.copy(), n_inputs, int(n_hidden), n_classes)
 
     def _train(
         self, trainer: Callable[..., None], network: Network, X: np.ndarray, *rest: np.ndarray

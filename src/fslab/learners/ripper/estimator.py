@@ -11,6 +11,7 @@ import pandas as pd
 from fslab.data.subsets import Subsets
 from fslab.data.table import INDEX, Table
 from fslab.errors import require, require_count
+from fslab.kernels.interrupts import uninterrupted
 from fslab.kernels.java_random import as_seed
 from fslab.learners.base import WeightedLearner
 from fslab.learners.prediction import Prediction, SubsetPredictor, compacted
@@ -106,7 +107,8 @@ class RIPPER(ReadableLearner, WeightedLearner):
         rows = self._at_most(self.max_rows, table, rows[table.weights[rows] > 0])
         sample, chosen = sample_of(table, rows, columns), np.arange(len(columns), dtype=INDEX)
         source = (table.values, rows, columns, table.n_classes)
-        return fit_rule_list(*source, sample, chosen, self._settings(), Scratch.of(sample))
+        with uninterrupted():
+            return fit_rule_list(*source, sample, chosen, self._settings(), Scratch.of(sample))
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
         return rule_votes(self._rule_list, self.class_weights_, table.values, rows)

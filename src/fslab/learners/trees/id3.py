@@ -9,6 +9,7 @@ from fslab.data.discretize import Binned, Cuts, apply_cuts, mdl_cuts
 from fslab.data.subsets import Subsets, columns_of
 from fslab.data.table import INDEX, Table
 from fslab.kernels.entropy import EPSILON, total_entropy, xlgx
+from fslab.kernels.interrupts import uninterrupted
 from fslab.kernels.jit import kernel
 from fslab.kernels.ties import TIE
 from fslab.learners.prediction import Prediction, SubsetPredictor, decide
@@ -74,7 +75,8 @@ class ID3(TreeLearner):
         rows = rows[table.weights[rows] > 0]
         cuts = mdl_cuts(table, rows, columns)
         binned = apply_cuts(table, rows, columns, cuts)
-        tree = trimmed(*_grow(binned, np.arange(len(columns), dtype=INDEX)))
+        with uninterrupted():
+            tree = trimmed(*_grow(binned, np.arange(len(columns), dtype=INDEX)))
         return BinnedTree(tree, columns, cuts)
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def as_utf8(data: bytes, options: Options) -> tuple[bytes, list[str]]:
             f"It is not text in {' or '.join(candidates)}. "
             "Name its encoding, as in dataset.encoding=cp1251."
         )
-    text = str(match).encode()
+    text = data if match.encoding == "utf_8" and not match.bom else str(match).encode()
     require(b"\0" not in text, "It is not a CSV, ARFF, Excel or Parquet file.")
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
     if encoding or usual or match.encoding != _CODE_PAGE:
