@@ -6,7 +6,7 @@ import sys
 from itertools import chain
 from pathlib import Path
 
-from benchmarks import commands, peers, regression_filters, wrappers
+from benchmarks import borrowed, commands, peers, regression_filters, wrappers
 from benchmarks.timing import publish, seconds
 from benchmarks.weka import Weka
 
@@ -37,6 +37,7 @@ def main() -> int:
     jobs = chain(peers.jobs(args.tables), regression_filters.jobs())
     comparable = [peers.race(job, weka, threaded) for job in jobs if wanted(job.name)]
     comparable += fast_paths
+    comparable += [race(name) for name, race in borrowed.jobs() if wanted(name)]
     for selectors, rounds in (("ig,anova", 5), ("ig,wrapper", 2)):
         if wanted(commands.sweep_name(selectors)):
             comparable.append(commands.race_sweep(selectors, rounds))

@@ -23,6 +23,18 @@ grids:
     learner: [nb, c45]
 """
 
+#: The methods that draw random numbers, for classes and for numbers.
+SEEDED_GRID = """
+set: [log_model=false, log_pictures=false, cv.folds=2]
+grids:
+  - dataset: [labor, auto-mpg]
+    selector: [auto, boruta, rfe, permutation, stability, svm_rfe]
+    learner: gbm
+  - dataset: [labor, auto-mpg]
+    selector: [wrapper search=genetic, wrapper search=tabu, wrapper search=ant_colony]
+    learner: [knn, ridge]
+"""
+
 
 def define(project, text):
     (project.path / "conf/study").mkdir(parents=True, exist_ok=True)
@@ -100,7 +112,7 @@ def test_a_killed_study_resumes(project):
 
 
 def test_a_cluster_gives_the_local_results_although_a_worker_dies(project):
-    define(project, GRID.replace("gr]", "wrapper search=genetic]"))
+    define(project, SEEDED_GRID)
     project.fslab("study", "mine", "--output", "local")
     server, port, python = free_port(), free_port(), (sys.executable, "-m")
     scheduler = f"tcp://127.0.0.1:{port}"

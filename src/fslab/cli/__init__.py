@@ -4,15 +4,17 @@ import argparse
 import atexit
 import gc
 import os
+import shlex
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from math import inf
 from pathlib import Path
 
 from fslab import __version__
 from fslab.cli.console import start_logging
-from fslab.errors import explain
+from fslab.errors import explain, redact, require
 from fslab.experiment.environment import environment
 
 COMMANDS = {
@@ -88,3 +90,13 @@ def prepare_process() -> None:
 def parser_for(command: str) -> argparse.ArgumentParser:
     text = COMMANDS[command]
     return argparse.ArgumentParser(f"fslab {command}", description=f"{text[0].upper()}{text[1:]}.")
+
+
+def table_command(command: str, args: argparse.Namespace) -> str:
+    """Another command on the table and target of these arguments, as it would be typed."""
+    target = [] if args.target is None else ["--target", args.target]
+    return shlex.join(["fslab", command, *map(redact, [args.file, *target])])
+
+
+def require_budget(seconds: float) -> None:
+    require(0 < seconds < inf, "--budget must be a positive number of seconds.")

@@ -3,7 +3,6 @@
 import json
 import logging
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
 from typing import TYPE_CHECKING, Any
@@ -43,8 +42,8 @@ class Findings:
             log.warning(warning)
         print(json.dumps([entry for _, entry in self._entries()], indent=1))
 
-    def print_text(self, table: Sequence[str]) -> None:
-        """``table`` is the words that name the table on the command line."""
+    def print_text(self, select: str) -> None:
+        """``select`` is the command that would choose the table's columns."""
         entries = self._entries()
         rows = [self._row(number, *pair) for number, pair in enumerate(entries, 1)]
         print(*self._warnings(), sep="\n")
@@ -63,7 +62,6 @@ class Findings:
         print()
         for number, (_, entry) in enumerate(entries, 1):
             print(printable(f"{number}. {entry['command']}\n   Why: {entry['reason']}."))
-        select = shlex.join(["fslab", "select", *map(redact, table)])
         print(printable(f"\nThese methods are worth a study. To choose the columns: {select}"))
 
     def _warnings(self) -> list[str]:

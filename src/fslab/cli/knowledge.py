@@ -3,12 +3,11 @@
 import argparse
 from collections.abc import Sequence
 from functools import reduce
-from math import inf
 from operator import or_
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fslab.cli import parser_for
+from fslab.cli import parser_for, require_budget
 from fslab.cli.console import print_table
 from fslab.errors import require, unknown
 
@@ -48,7 +47,7 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _grow(args: argparse.Namespace) -> None:
-    require(0 < args.budget < inf, "--budget must be a positive number of seconds.")
+    require_budget(args.budget)
     from fslab.meta.grow import grow, read_subjects
     from fslab.meta.knowledge_base import MARKS, OWN, KnowledgeBase
     from fslab.pages.folder import Folder

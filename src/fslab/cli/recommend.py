@@ -3,9 +3,8 @@
 import argparse
 import logging
 from collections.abc import Sequence
-from math import inf
 
-from fslab.cli import parser_for
+from fslab.cli import parser_for, require_budget, table_command
 from fslab.errors import require, require_count
 from fslab.experiment.config.compose import Composer
 from fslab.experiment.config.overrides import (
@@ -71,11 +70,10 @@ def main(argv: Sequence[str]) -> None:
         verification = verify(Runner(), dataset, jobs, metric, aim, args.budget)
     outside = novelties(base.tables, features)
     found = Findings(job, metric, aim, advice, outside, verification, dataset.n_test)
-    table = [args.file, *["--target", args.target] * (args.target is not None)]
     if args.json:
         found.print_json()
     else:
-        found.print_text(table)
+        found.print_text(table_command("select", args))
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -94,7 +92,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     option("--json", action="store_true", help="print a list of objects, best first")
     args = parser.parse_intermixed_args(argv)
     require_count("--top", args.top)
-    require(0 < args.budget < inf, "--budget must be a positive number of seconds.")
+    require_budget(args.budget)
     return args
 
 

@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from fslab.cli import parser_for
-from fslab.errors import printable, redact, require, require_count
+from fslab.cli import parser_for, table_command
+from fslab.errors import printable, require, require_count
 from fslab.experiment.config.compose import compose
 from fslab.experiment.config.overrides import (
     as_value,
@@ -59,9 +59,7 @@ def main(argv: Sequence[str]) -> int:
     if not args.json:
         lines = [f"Page: {path}", *["Next"] * bool(commands), *(f"  {e}" for e in commands)]
         if record.tags["fslab.task"] == "classification":
-            table = [args.file, *["--target", args.target] * (args.target is not None)]
-            command = shlex.join(["fslab", "recommend", *map(redact, table)])
-            lines.append(f"To study other methods: {command}")
+            lines.append(f"To study other methods: {table_command('recommend', args)}")
         print(printable("\n".join(lines)))
     return int(state != "finished")
 

@@ -27,6 +27,6 @@ def get_score(score: str | Score) -> Score:
     """The score of that name, or the function itself."""
     if callable(score):
         return score
-    if score not in _by_name():
-        raise unknown("score", score, _by_name())
+    if score not in score_names():
+        raise unknown("score", score, score_names())
     return _by_name()[score]
