@@ -40,9 +40,13 @@ class Project:
         return checked(done, status)
 
     def fslab(self, *arguments, status=0, **options):
-        if options or "study" in arguments:  # a study is no quicker in a fork
+        if options or ("study" in arguments and "n_jobs=1" not in arguments):  # workers need this
             return self.call(*FSLAB, *arguments, status=status, **options)
         return checked(run_forked(arguments, self.path, self.env, 500), status)
+
+    def without_workers(self):
+        """Let studies run in their own process, since each worker would import everything anew."""
+        self.env["LOKY_MAX_CPU_COUNT"] = "1"
 
     @property
     def client(self):

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -10,6 +11,16 @@ from tests.commands import Project
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the package anew
+# Two tests share the cores, so no idle thread may spin on one.
+os.environ |= {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
+gc.set_threshold(100_000)  # as the command does
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _migrate_once():
+    from tests import empty_store
+
+    empty_store.reuse()
 
 
 @pytest.fixture

@@ -12,15 +12,7 @@ from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(
-    [
-        "fslab.experiment.running.runner",
-        "fslab.experiment.store.model_folder",
-        "fslab.report.build",
-        "mlflow.store.tracking.sqlalchemy_store",
-        "mlflow.store.model_registry.sqlalchemy_store",
-    ]
-)
+_context.set_forkserver_preload(["tests.preloaded"])
 
 
 def run_forked(arguments, folder, environment, timeout):

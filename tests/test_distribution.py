@@ -37,6 +37,7 @@ def test_dvc_reproduces_a_fresh_clone(project):
         "params.yaml",
     ):
         shutil.copy(ROOT / name, project.path / name)
+    project.without_workers()
     project.env["DVC_SITE_CACHE_DIR"] = str(project.path / ".dvc/tmp/site")
     for command in (
         "init",

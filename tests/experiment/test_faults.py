@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import requests
@@ -121,9 +122,8 @@ def test_eight_sweeps_at_once_on_an_empty_store_lose_no_run(project):
         "experiment=new",
         "log_pictures=false",
     )
-    processes = [project.start(*FSLAB, *sweep) for _ in range(8)]
-    outputs = [process.communicate(timeout=400) for process in processes]
-    assert [process.returncode for process in processes] == [0] * 8, outputs
+    with ThreadPoolExecutor(8) as pool:  # each thread waits for a process of its own
+        list(pool.map(lambda _: project.fslab(*sweep), range(8)))
     assert len(project.runs()) == 16
 
 
@@ -135,7 +135,9 @@ def test_after_a_full_disk_the_store_opens_and_the_study_resumes(project):
         return project.fslab("study", "grid", "n_jobs=1", status=1, preexec_fn=limit)
 
     (project.path / "conf/study").mkdir(parents=True)
-    (project.path / "conf/study/grid.yaml").write_text("grids: [{seed: [1, 2, 3, 4, 5, 6, 7, 8]}]")
+    (project.path / "conf/study/grid.yaml").write_text(
+        "grids: [{seed: [1, 2, 3, 4, 5, 6, 7, 8], log_pictures: false}]"
+    )
     assert "Cannot open the MLflow store" in run_with_room(100_000).stderr
     project.fslab("run", "dataset=iris")
     assert "Error" in run_with_room((project.path / "mlflow.db").stat().st_size + 20_000).stderr

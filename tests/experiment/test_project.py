@@ -24,6 +24,7 @@ def test_dvc_obeys_a_new_projects_params(project, fslab):
     for module in ("select", "random"):
         (project.path / f"{module}.py").write_text("raise SystemExit('not the standard module')")
     (project.path / ".gitignore").write_text("secret")
+    project.without_workers()
     project.env["DVC_SITE_CACHE_DIR"] = str(project.path / ".dvc/tmp/site")
     for role in ("AUTHOR", "COMMITTER"):
         project.env |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.org"}

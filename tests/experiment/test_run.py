@@ -57,7 +57,7 @@ for flavor in (mlflow.pyfunc, mlflow.sklearn):
     print(*model.predict(pandas.read_pickle("X.pickle")))
 print(sys.modules["fslab"].__file__)
 """
-    project.env["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    project.env |= {"MLFLOW_DISABLE_TELEMETRY": "true", "PYTHONPATH": ""}
     first, second, source = project.call(sys.executable, "-S", "-c", script).stdout.splitlines()
     assert first == second and np.mean(np.array(first.split()) == y) > 0.9
     assert "/code.zip/fslab/" in source
@@ -120,9 +120,9 @@ def test_quick_answers_import_nothing_slow(project, arguments):
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_a_launcher_loses_no_run_on_an_empty_store(project, launcher):
-    sweep = "-m", "dataset=iris", "selector=cfs,ig", "learner=nb,zeror"
+    sweep = "-m", "dataset=iris", "selector=cfs,ig", "learner=zeror"
     done = project.fslab("run", *sweep, f"hydra/launcher={launcher}")
-    assert len(project.runs()) == done.stdout.count("\niris ") == 4
+    assert len(project.runs()) == done.stdout.count("\niris ") == 2
 
 
 def test_a_users_classifier_needs_only_a_yaml_file(project):

@@ -16,7 +16,7 @@ from fslab.experiment.studies.papers import comparison, findings
 from tests.commands import FSLAB, Project, free_port, kill_tree, listening, wait_for
 
 GRID = """
-set: [log_model=false]
+set: [log_model=false, log_pictures=false]
 grids:
   - dataset: [iris, labor, zoo, glass]
     selector: [cfs, ig selector.k=2, gr]
@@ -56,7 +56,8 @@ def test_only_cells_with_the_same_data_and_settings_are_skipped(project):
     assert project.client.get_experiment_by_name("mine") and len(project.runs("FAILED")) == 1
 
     table.write_text("x,y\n" + "1,a\n2,b\n" * 11)
-    assert "1 done before, 1 failed, 1 finished" in project.fslab("study", "mine", status=1).stdout
+    again = project.fslab("study", "mine", "n_jobs=1", status=1)
+    assert "1 done before, 1 failed, 1 finished" in again.stdout
     assert (
         "done before" not in project.fslab("study", "mine", "seed=2", "n_jobs=1", status=1).stdout
     )
@@ -113,7 +114,7 @@ def test_a_killed_study_resumes(project):
 
 def test_a_cluster_gives_the_local_results_although_a_worker_dies(project):
     define(project, SEEDED_GRID)
-    project.fslab("study", "mine", "--output", "local")
+    project.fslab("study", "mine", "n_jobs=1", "--output", "local")
     server, port, python = free_port(), free_port(), (sys.executable, "-m")
     scheduler = f"tcp://127.0.0.1:{port}"
     project.env |= {

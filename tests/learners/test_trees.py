@@ -12,6 +12,7 @@ from fslab.data import Table, load
 from fslab.data.folds import partitions
 from fslab.data.subsets import Subsets
 from fslab.errors import InputError
+from fslab.learners import BFTree
 from fslab.learners.trees.c45 import C45
 from fslab.learners.trees.id3 import ID3
 from fslab.learners.trees.part import PART
@@ -112,20 +113,20 @@ def test_thousands_of_values_take_memory_in_proportion_to_the_rows(learner):
     assert model.score(X, y) > 0.9
 
 
-@both_pruners
+@pytest.mark.parametrize("learner", [C45(), PART(), BFTree()], ids=repr)
 def test_running_out_of_room_changes_nothing(learner, monkeypatch):
     X, y = load("horse-colic")
     expected = str(clone(learner).fit(X, y))
-    rooms, allocate = [], Training.workspace
+    rooms, allocate = [], Training._workspace
 
-    def cramped(fold, n_columns, n_numeric, room):
+    def cramped(training, room, *sizes):
         rooms.append(room)
-        work = allocate(fold, n_columns, n_numeric, room)
+        work = allocate(training, room, *sizes)
         return work._replace(
             nodes=work.nodes[: 2 * room], held_weights=work.held_weights[: 9 * room]
         )
 
-    monkeypatch.setattr(Training, "workspace", cramped)
+    monkeypatch.setattr(Training, "_workspace", cramped)
     assert str(clone(learner).fit(X, y)) == expected
     assert len(rooms) > 1
 

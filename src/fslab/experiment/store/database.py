@@ -46,16 +46,20 @@ def create_database(path: Path, tags: dict[str, str]) -> None:
     The tags are for its default experiment.
     """
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        migrated = Path(scratch, path.name)  # MLflow keeps this one open
-        client = mlflow.MlflowClient(sqlite_uri(migrated))
-        for key, value in tags.items():
-            client.set_experiment_tag("0", key, value)
+        migrate(migrated := Path(scratch, path.name), tags)  # MLflow keeps this one open
         draft = path.with_name(f"{path.name}.draft")
         try:
             shutil.copyfile(migrated, draft)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def migrate(path: Path, tags: dict[str, str]) -> None:
+    """Run all of MLflow's migrations on a new file, which takes a second or two."""
+    client = mlflow.MlflowClient(sqlite_uri(path))
+    for key, value in tags.items():
+        client.set_experiment_tag("0", key, value)
 
 
 def relocate(path: Path, project: Path | None = None) -> None:
