@@ -7,7 +7,6 @@ on the whole takes over `--patience` seconds. Growth is time and memory as multi
 import argparse
 import ctypes
 import multiprocessing
-import os
 import re
 import resource
 import subprocess
@@ -95,16 +94,12 @@ def in_python(estimator: Any, shape: Shape, patience: float) -> Cost | None:
     return cost
 
 
-def by_command(overrides: list[str], shape: Shape, kernels: str) -> Cost:
-    """One whole `fslab run` on a CSV file, with a folder for its compiled kernels.
-
-    GNU time gives the peak of the largest process.
-    """
+def by_command(overrides: list[str], shape: Shape) -> Cost:
+    """One whole `fslab run` on a CSV file. GNU time gives the peak of the largest process."""
     data = "dataset=file", f"dataset.path={csv_file(shape)}", "cv.folds=2"
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"NUMBA_CACHE_DIR": kernels}
         command = "time", "-f", "%e %M", *FSLAB, "run", *data, *overrides
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode and "may need" not in done.stderr:
         raise RuntimeError(done.stderr)
     taken, kilobytes = map(float, done.stderr.split()[-2:])
@@ -141,26 +136,20 @@ def python_row(estimator: Any, shapes: dict[str, Shape], patience: float) -> dic
     return cells
 
 
-def time_method(name: str, overrides: list[str], args: argparse.Namespace) -> None:
-    shapes = SHAPES
-    if args.numeric:
-        shapes = {
-            key: each._replace(n_classes=0) for key, each in SHAPES.items() if each.n_classes == 2
-        }
+def time_method(
+    name: str, overrides: list[str], shapes: dict[str, Shape], args: argparse.Namespace
+) -> None:
     estimator = build(name, overrides, "regression" if args.numeric else "classification")
-    X, y = Shape(300, 8, 0 if args.numeric else 2).make()
+    X, y = (tiny := Shape(300, 8, 0 if args.numeric else 2)).make()
     with suppress(TaskError):
         fit(estimator, X.assign(nominal=np.arange(300) % 2 == 0), y)  # compiles
         cells = python_row(estimator, shapes, args.patience)
         print(f"| {name} | Python |", " | ".join(cells.values()), "|", flush=True)
         if not args.python_only:
-            kernels, wholes = str(Path(_folder.name, name)), shapes.values()
-            first = by_command(overrides, shapes["tiny"], kernels).seconds
-            runs = [
-                cell(by_command(overrides, e, kernels), e, whole)
-                for e, whole in zip(cells, wholes, strict=True)
-            ]
-            print(f"| {name} | command, first {first:.0f} s |", " | ".join(runs), "|", flush=True)
+            by_command(overrides, tiny)  # compiles what the evaluation needs
+            pairs = zip(cells, shapes.values(), strict=True)
+            runs = [cell(by_command(overrides, shape), shape, whole) for shape, whole in pairs]
+            print(f"| {name} | command |", " | ".join(runs), "|", flush=True)
 
 
 def main() -> None:
@@ -169,11 +158,14 @@ def main() -> None:
     parser.add_argument("--patience", type=float, default=40, help="seconds a fit; default: 40")
     parser.add_argument("--numeric", action="store_true", help="with a numeric target")
     parser.add_argument("--python-only", action="store_true")
+    parser.add_argument("--shapes", default="", help="a regular expression for shapes")
     args = parser.parse_args()
-    titles = [key for key, each in SHAPES.items() if each.n_classes == 2 or not args.numeric]
-    print("| method | interface |", " | ".join(titles), "|\n" + "|---" * (len(titles) + 2) + "|")
+    shapes = {key: each for key, each in SHAPES.items() if re.search(args.shapes, key)}
+    if args.numeric:
+        shapes = {key: e._replace(n_classes=0) for key, e in shapes.items() if e.n_classes == 2}
+    print("| method | interface |", " | ".join(shapes), "|\n" + "|---" * (len(shapes) + 2) + "|")
     for name, overrides in methods(re.compile(args.only).search):
-        time_method(name, overrides, args)
+        time_method(name, overrides, shapes, args)
 
 
 if __name__ == "__main__":
