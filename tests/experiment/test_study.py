@@ -29,10 +29,11 @@ set: [log_model=false, log_pictures=false, cv.folds=2]
 grids:
   - dataset: [labor, auto-mpg]
     selector: [auto, boruta, rfe, permutation, stability, svm_rfe]
-    learner: gbm
+    learner: gbm learner.n_estimators=10
   - dataset: [labor, auto-mpg]
     selector: [wrapper search=genetic, wrapper search=tabu, wrapper search=ant_colony]
-    learner: [knn, ridge]
+    learner: knn
+    seed: [1, 2]
 """
 
 
