@@ -10,6 +10,7 @@ from fslab.experiment.config.build import build_dataset
 from fslab.experiment.config.compose import Composer
 from fslab.experiment.config.compose import compose as by_hydra
 from fslab.experiment.config.sources import choices
+from fslab.experiment.running.packing import pack
 from fslab.experiment.running.run import run
 from fslab.experiment.studies.cells import Study
 
@@ -22,12 +23,29 @@ def result_of(*overrides):
     return run(job, build_dataset(job))
 
 
+def record_of(*overrides):
+    """With the pictures and the model, as a run with default settings has them."""
+    job = compose(["cv.folds=3", "dataset=iris", *overrides])
+    dataset = build_dataset(job)
+    return pack(job, dataset, run(job, dataset))
+
+
 @pytest.mark.parametrize("selector", choices("selector"))
-@pytest.mark.parametrize(
-    "tuning", [[], ["tuning=optuna", "tuning.n_trials=3", "tuning.cv=2"]], ids=len
-)
-def test_every_selector_runs_with_its_usual_search(selector, tuning):
+def test_every_selector_runs_with_its_usual_search_and_is_recorded(selector):
+    record = record_of(f"selector={selector}")
+    assert record.metrics["accuracy"] > 0.8
+    assert record.model and "confusion_matrix.svg" in record.files
+
+
+@pytest.mark.parametrize("selector", choices("selector"))
+def test_every_selector_can_be_tuned(selector):
+    tuning = "tuning=optuna", "tuning.n_trials=3", "tuning.cv=2"
     assert result_of("dataset=iris", f"selector={selector}", *tuning).metrics["accuracy"] > 0.8
+
+
+def test_elimination_draws_its_path_if_that_has_scores():
+    assert "search_path.svg" in record_of("selector=rfe").files
+    assert "search_path.svg" not in record_of("selector=rfe", "selector.k=2").files
 
 
 @pytest.mark.parametrize("search", sorted(set(choices("search")) - {"none"}))

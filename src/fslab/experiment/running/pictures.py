@@ -51,9 +51,9 @@ def selection_figures(
             (4 + margin, 1 + 0.26 * len(best[:_FEATURES])),
         )
         yield "feature_scores", Figure(draw, "Feature scores.", size, margins=(margin, 0.55))
-    for name, score in {"history": "merit", "path": "score"}.items():
-        if name in tables:
-            path = tables[name].groupby("n_features")[score].max()
+    for name, size_column, score in (("history", "n_features", "merit"), ("path", "size", "score")):
+        if name in tables and tables[name][score].notna().any():  # elimination to k has no scores
+            path = tables[name].groupby(size_column)[score].max()
             draw = partial(_draw_path, path, len(kept))
             yield "search_path", Figure(draw, "The search's path.", margins=_MARGINS)
     if "trials" in tables:
