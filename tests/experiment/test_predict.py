@@ -253,5 +253,5 @@ def test_a_booster_predicts_without_being_trusted(fslab, learner, table):
     X.to_csv("new.csv", index=False)
     quick = ["++learner.n_estimators=3"] * (learner != "histogram")
     words = f"dataset={table}", "selector=none", f"learner={learner}", "cv.folds=2", "register=m"
-    fslab("run", *words, *quick, "log_pictures=false")
+    fslab("run", *words, *quick)
     assert len(fslab("predict", "models:/m/1", "new.csv").out.splitlines()) == 1 + len(X)

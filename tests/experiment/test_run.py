@@ -120,9 +120,9 @@ def test_quick_answers_import_nothing_slow(project, arguments):
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_a_launcher_loses_no_run_on_an_empty_store(project, launcher):
-    sweep = "-m", "dataset=iris", "selector=cfs,ig", "learner=zeror"
+    sweep = "-m", "dataset=iris", "selector=cfs,ig", "learner=nb,zeror"
     done = project.fslab("run", *sweep, f"hydra/launcher={launcher}")
-    assert len(project.runs()) == done.stdout.count("\niris ") == 2
+    assert len(project.runs()) == done.stdout.count("\niris ") == 4
 
 
 def test_a_users_classifier_needs_only_a_yaml_file(project):

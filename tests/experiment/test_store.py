@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -127,7 +128,8 @@ def test_a_creation_that_is_cut_short_leaves_no_store(tmp_path, monkeypatch):
         assert Store(create=True).experiment_names() == ["Default"]
 
 
-def test_the_ui_shows_the_store_and_leaves_no_server_behind_if_it_is_killed(copied):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_the_ui_shows_the_store_and_leaves_no_server_behind(copied, stop):
     port = free_port()
     ui, started = copied.start(*FSLAB, "ui", "--port", str(port)), []
     try:
@@ -136,7 +138,7 @@ def test_the_ui_shows_the_store_and_leaves_no_server_behind_if_it_is_killed(copi
         address = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get?experiment_id=1"
         with urllib.request.urlopen(address, timeout=200) as response:
             assert b'"mine"' in response.read()
-        ui.kill()
+        ui.send_signal(stop)
         errors = ui.communicate(timeout=60)[1]  # returns once all that share its output have ended
         assert not listening(port) and "Traceback" not in errors
     finally:
@@ -163,7 +165,7 @@ def test_the_printed_address_opens_on_the_latest_runs(copied, browser):
         run.click()
         page.get_by_text("With 1 of 2 features, accuracy is").wait_for(state="attached")
         ui.terminate()
-        assert "Traceback" not in ui.communicate(timeout=60)[1] and not listening(port)
+        assert "Traceback" not in ui.communicate(timeout=60)[1]
     finally:
         kill_tree(ui)
 

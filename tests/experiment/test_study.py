@@ -57,8 +57,7 @@ def test_only_cells_with_the_same_data_and_settings_are_skipped(project):
     assert project.client.get_experiment_by_name("mine") and len(project.runs("FAILED")) == 1
 
     table.write_text("x,y\n" + "1,a\n2,b\n" * 11)
-    again = project.fslab("study", "mine", "n_jobs=1", status=1)
-    assert "1 done before, 1 failed, 1 finished" in again.stdout
+    assert "1 done before, 1 failed, 1 finished" in project.fslab("study", "mine", status=1).stdout
     assert (
         "done before" not in project.fslab("study", "mine", "seed=2", "n_jobs=1", status=1).stdout
     )
