@@ -202,10 +202,8 @@ class _Elimination:
         self, ranking: np.ndarray, sizes: np.ndarray, n_forced: int
     ) -> Iterator[Callable[[], BaseLearner]]:
         """Sort the ranking in place, step by step. For each size, yield a getter of its model."""
-        is_copy, order = (
-            np.zeros(len(ranking), bool),
-            np.r_[ranking[:n_forced], np.sort(ranking[n_forced:])],
-        )
+        order = np.r_[ranking[:n_forced], np.sort(ranking[n_forced:])]  # earlier ones are originals
+        is_copy = np.zeros(len(ranking), bool)
         is_copy[order] = later_copies(self._table, self._rows, order)
         for size in sizes:
             columns = np.sort(ranking[:size])

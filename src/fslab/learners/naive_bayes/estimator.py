@@ -123,7 +123,8 @@ class NaiveBayes(AdditiveLearner, WeightedLearner):
         return sums
 
     def _votes(self, table: Table, rows: np.ndarray) -> np.ndarray:
-        return np.exp(self._sums(table, rows))
+        sums = self._sums(table, rows)
+        return np.exp(sums, out=sums)
 
     def _terms(self, table: Table, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         _, used, positions = np.intersect1d(columns, self.model_.columns, return_indices=True)
